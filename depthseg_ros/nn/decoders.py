@@ -1,0 +1,97 @@
+"""Everything that is trained: a shared neck, D-DFN and the 3DN-Conv segmentation decoder."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from depthseg_ros.architecture import GRID_STRIDE, Architecture
+from depthseg_ros.nn import geometry
+from depthseg_ros.nn.blocks import ChannelAttention, GlobalContext, Refinement, conv_norm
+from depthseg_ros.nn.sampling import SharedDepth
+
+COARSE, FINE, SHAPE = 256, 32, 16
+
+
+class Neck(nn.Module):
+    """Coarse features per patch, and fine ones from the earliest block and RGB edges (Eq. 11)."""
+
+    def __init__(self, channels: int, blocks: int) -> None:
+        super().__init__()
+        self.early_channels = channels // blocks
+        self.coarse = conv_norm(channels, COARSE)
+        self.early = nn.Sequential(conv_norm(self.early_channels, 4 * FINE), nn.PixelShuffle(2))
+        self.edges = conv_norm(3, FINE, GRID_STRIDE, GRID_STRIDE)
+        self.fine = conv_norm(FINE, FINE, 3)
+
+    def forward(self, features: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:
+        detail = self.early(features[:, : self.early_channels]) + self.edges(image)
+        return self.coarse(features), functional.relu(self.fine(functional.relu(detail)))
+
+
+class DepthDecoder(nn.Module):
+    """D-DFN: log depth in metres, as if the training camera's lens had taken the image."""
+
+    def __init__(self, d0: float) -> None:
+        super().__init__()
+        self.log_d0 = math.log(d0)
+        self.lateral = conv_norm(COARSE, 128)
+        self.context = GlobalContext(128)
+        self.coarse = nn.Sequential(Refinement(128, 64), Refinement(128, 64, dilation=3))
+        self.merge = ChannelAttention(128, FINE, 32)
+        self.fine = Refinement(32, 32)
+        self.regress = nn.Conv2d(32, 1, 1)
+
+    def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
+        x = self.coarse(self.context(self.lateral(functional.relu(coarse))))
+        x = self.fine(self.merge(x, fine))
+        with torch.autocast(x.device.type, enabled=False):  # depth stays FP32
+            weight, bias = (parameter.float() for parameter in self.regress.parameters())
+            return functional.conv2d(x.float(), weight, bias) + self.log_d0
+
+
+class SegmentationDecoder(nn.Module):
+    """A DFN decoder whose spatial convolutions are 3DN-Convs. Returns class logits."""
+
+    def __init__(self, architecture: Architecture, classes: int) -> None:
+        super().__init__()
+        self.d0 = architecture.d0
+
+        def refinement(channels: int, width: int, stride: int, dilation: int = 1) -> Refinement:
+            adaptive = architecture.convolution == "neighborhood"
+            neighborhood = (architecture.sigma * stride * dilation, architecture.d0)
+            return Refinement(channels, width, dilation, neighborhood if adaptive else None)
+
+        self.shape = nn.Sequential(conv_norm(geometry.CHANNELS + 1, SHAPE, 3), nn.ReLU())
+        self.coarse_shape = conv_norm(SHAPE, COARSE, 2, 2)
+        self.context = GlobalContext(COARSE)
+        self.near = refinement(COARSE, 64, stride=2)
+        self.far = refinement(COARSE, 64, stride=2, dilation=3)
+        self.dropout = nn.Dropout2d(0.1)
+        self.merge = ChannelAttention(COARSE, FINE + SHAPE, 96)
+        self.fine = refinement(96, 48, stride=1)
+        self.classify = nn.Conv2d(96, classes, 1)
+
+    def forward(
+        self, coarse: Tensor, fine: Tensor, depth: Tensor, measured: Tensor, camera: Tensor
+    ) -> Tensor:
+        """`camera` is (N, 5): fx, fy, cx, cy as fractions of the image, then the focal ratio."""
+        cues = geometry.shape_cues(depth, camera[:, :4], self.d0)
+        shape = self.shape(torch.cat([cues, measured], 1).to(fine.dtype))
+        coarse_depth = SharedDepth(depth[:, :, ::2, ::2], camera[:, 4])
+        x = self.context(coarse + self.coarse_shape(shape))
+        x = self.dropout(self.far(self.near(x, coarse_depth), coarse_depth))
+        x = self.fine(self.merge(x, torch.cat([fine, shape], 1)), SharedDepth(depth, camera[:, 4]))
+        logits: Tensor = self.classify(x)
+        return logits
+
+
+class Decoders(nn.Module):
+    """The trained weights of a model, under the names they are stored by."""
+
+    def __init__(self, architecture: Architecture, encoder_channels: int, classes: int) -> None:
+        super().__init__()
+        self.neck = Neck(encoder_channels, len(architecture.blocks))
+        self.depth = DepthDecoder(architecture.d0)
+        self.segmentation = SegmentationDecoder(architecture, classes)

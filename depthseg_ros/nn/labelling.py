@@ -1,0 +1,42 @@
+"""Labels and confidence at full size, without upsampling every class."""
+
+import torch
+from torch import Tensor
+
+from depthseg_ros.architecture import LABELS_PER_CELL
+
+_LEVELS = 65535  # with 8 bits of class beside it, this still fits a float32 exactly
+
+
+def label_pixels(logits: Tensor) -> tuple[Tensor, Tensor]:
+    """The best class and its bilinearly interpolated probability, as uint8 images.
+
+    `logits` is (1, classes, H, W). Between four grid points only their four winners compete.
+    """
+    _, classes, height, width = logits.shape
+    scale = LABELS_PER_CELL
+    probability = logits[0].float().flatten(1).T.softmax(1)
+
+    rows = torch.arange(-1, height + 1, device=logits.device).clamp(0, height - 1)
+    columns = torch.arange(-1, width + 1, device=logits.device).clamp(0, width - 1)
+    points = rows[:, None] * width + columns
+    corners = torch.stack([points[:-1, :-1], points[:-1, 1:], points[1:, :-1], points[1:, 1:]], -1)
+    corners = corners.view(-1, 4)
+    candidates = probability.argmax(1)[corners]
+
+    far = (torch.arange(scale, device=logits.device) + 0.5) / scale
+    sides = torch.stack([1 - far, far])
+    blend = (sides[:, None, :, None] * sides[None, :, None, :]).reshape(4, -1) * _LEVELS
+
+    # Packing the class below the probability makes one maximum find both.
+    packed = [
+        (probability.flatten()[corners * classes + candidate] @ blend).floor() * 256
+        + candidate.float()
+        for candidate in candidates.split(1, 1)
+    ]
+    best = torch.maximum(torch.maximum(*packed[:2]), torch.maximum(*packed[2:]))
+    best = best.view(height + 1, width + 1, scale, scale).transpose(1, 2)
+    margin = scale // 2
+    best = best.reshape((height + 1) * scale, -1)[margin:-margin, margin:-margin]
+    level = (best / 256).floor()
+    return (best - level * 256).to(torch.uint8), (level / 256).floor().to(torch.uint8)

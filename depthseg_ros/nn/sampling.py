@@ -1,0 +1,97 @@
+"""Where 3DN-Conv reads and how much each read counts (Chen et al. 2019, Eq. 7 and 10)."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+MAX_SCALE = 4.0
+
+
+class Window(NamedTuple):
+    """The settings of a layer that its sampling plan depends on."""
+
+    kernel_size: int
+    stride: int
+    dilation: int
+    sigma: float
+    d0: float
+
+
+class TapGroup(NamedTuple):
+    """Taps that need equally many loads: 2 on the kernel's axes, 4 elsewhere."""
+
+    taps: list[int]  # row-major positions in the kernel
+    pixels: Tensor  # (output pixels * taps, loads), into the flattened batch
+    weights: Tensor  # as `pixels`: bilinear weight times locality
+
+
+class _AxisLoads(NamedTuple):
+    position: Tensor  # (batch, rows, columns, taps, loads), clamped into the image
+    blend: Tensor
+    inside: Tensor
+
+
+class SharedDepth:
+    """A depth map that remembers its sampling plans, so layers of one resolution share them.
+
+    `focal_ratio` is the camera's focal length over the training camera's, one per image or for all.
+    """
+
+    def __init__(self, depth: Tensor, focal_ratio: Tensor | float = 1.0) -> None:
+        depth = depth.unsqueeze(1) if depth.dim() == 3 else depth
+        self.depth = depth if depth.dtype == torch.float64 else depth.float()
+        self.focal_ratio = torch.as_tensor(focal_ratio).to(self.depth).reshape(-1)
+        self._plans: dict[Window, list[TapGroup]] = {}
+
+    def plan(self, window: Window) -> list[TapGroup]:
+        """The loads of every tap but the centre, which is the pixel itself."""
+        if window not in self._plans:
+            self._plans[window] = _plan(self.depth[:, 0], self.focal_ratio, window)
+        return self._plans[window]
+
+
+def _plan(depth: Tensor, focal_ratio: Tensor, window: Window) -> list[TapGroup]:
+    size, stride, dilation, sigma, d0 = window
+    batch, height, width = depth.shape
+    depth = torch.where((depth > 0) & (depth < torch.inf), depth, d0)
+    centre = depth[:, ::stride, ::stride, None]
+    # The floor keeps the gradient of the division finite; the clamp has saturated long before.
+    scale = d0 * focal_ratio.view(-1, 1, 1, 1) / centre.clamp(min=1e-6)
+    radius = dilation * scale.clamp(1 / MAX_SCALE, MAX_SCALE)
+    rows = torch.arange(0, height, stride, device=depth.device).view(1, -1, 1, 1)
+    columns = torch.arange(0, width, stride, device=depth.device).view(1, 1, -1, 1)
+    first_pixel = torch.arange(batch, device=depth.device).view(-1, 1, 1, 1, 1) * height * width
+
+    half = size // 2
+    sides = [step for step in range(-half, half + 1) if step]
+    groups = []
+    for down, across in [([0], sides), (sides, [0]), (sides, sides)] if sides else []:
+        y = _axis_loads(rows, radius, down, height)
+        x = _axis_loads(columns, radius, across, width)
+        pixels = _pair(torch.add, y.position * width + first_pixel, x.position)
+        blend = _pair(torch.mul, y.blend, x.blend)
+        step = (depth.flatten()[pixels] - centre[..., None]) / sigma
+        locality = torch.exp(-(step * blend).sum(-1, keepdim=True).square())
+        weights = _pair(torch.mul, y.blend * y.inside, x.blend * x.inside) * locality
+        taps = [(a + half) * size + b + half for a, b in product(down, across)]
+        groups.append(TapGroup(taps, pixels.flatten(0, 3), weights.flatten(0, 3)))
+    return groups
+
+
+def _axis_loads(centre: Tensor, radius: Tensor, steps: list[int], length: int) -> _AxisLoads:
+    # Offsets stay apart from the integer centre, so precision does not fall across the image.
+    offset = (radius * radius.new_tensor(steps)).unsqueeze(-1)
+    whole = offset.detach().floor()
+    index, blend = centre.unsqueeze(-1) + whole.long(), 1 - (offset - whole)
+    if steps != [0]:
+        index, blend = torch.cat([index, index + 1], -1), torch.cat([blend, 1 - blend], -1)
+    return _AxisLoads(index.clamp(0, length - 1), blend, (index >= 0) & (index < length))
+
+
+def _pair(combine: Callable[[Tensor, Tensor], Tensor], y: Tensor, x: Tensor) -> Tensor:
+    """Combine every tap and load down the image with every one across it."""
+    paired = combine(y[..., :, None, :, None], x[..., None, :, None, :])
+    return paired.flatten(-2).flatten(-3, -2)

@@ -1,0 +1,40 @@
+"""The kernel's numbers, from Triton's interpreter. Run by test_without_a_device.py."""
+
+import math
+
+import pytest
+import torch
+from torch.nn import functional
+
+from depthseg_ros.nn.neighborhood_conv import pack_weight
+from trt_plugins.kernel import neighborhood_conv
+from trt_plugins.layer import Layer
+from trt_plugins.torch_launch import fused_convolution
+
+from support.operator import LAYERS, by_definition, random_case
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 2e-5), (torch.float16, 5e-3)])
+@pytest.mark.parametrize("shape", [*LAYERS, (4, 130, 3, 2, 1)])
+def test_follows_the_definition(shape, dtype, tolerance):
+    layer, x, depth = random_case(shape, 0, size=(7, 9))
+    weight, bias = pack_weight(layer.weight).detach(), layer.bias.detach()
+    y = fused_convolution(x.to(dtype), depth, torch.tensor([1.25]), weight, bias, layer.window)
+    assert y.dtype == dtype
+    torch.testing.assert_close(
+        y.double(), by_definition(layer, x, depth, 1.25), atol=tolerance, rtol=0
+    )
+
+
+def test_hwc8_padding_is_ignored_on_the_way_in_and_zero_on_the_way_out():
+    layer, x, depth = random_case((3, 5, 3, 2, 1), 1, batch=1)
+    plan = Layer.plan(layer.window, (3, 5), padding=8)
+    padded = functional.pad(x.permute(0, 2, 3, 1), (0, 5), value=math.nan).half().contiguous()
+    y = torch.full((1, 5, 6, 8), math.nan, dtype=torch.float16)
+    weight, bias = (t.detach().half().contiguous() for t in (pack_weight(layer.weight), layer.bias))
+    neighborhood_conv[plan.grid(1, 9, 11)](
+        padded, depth, torch.ones(1), weight, bias, y, 9, 11, plan
+    )
+    expected = by_definition(layer, x, depth).permute(0, 2, 3, 1)
+    torch.testing.assert_close(y[..., :5].double(), expected, atol=5e-3, rtol=0)
+    assert (y[..., 5:] == 0).all()

@@ -1,0 +1,50 @@
+"""Everything that is fixed when the kernel is compiled."""
+
+from dataclasses import dataclass
+
+WARPS = 4
+
+# kernel_size, stride, dilation, sigma, d0
+Window = tuple[int, int, int, float, float]
+
+
+def ceil_div(value: int, step: int) -> int:
+    return -(-value // step)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A pitch is the channel count rounded up as the tensor's format pads it."""
+
+    kernel_size: int
+    stride: int
+    dilation: int
+    sigma: float
+    d0: float
+    in_channels: int
+    out_channels: int
+    in_pitch: int
+    out_pitch: int
+    block_in: int
+    block_out: int
+    block_pixels: int = 32
+
+    @classmethod
+    def plan(cls, window: Window, channels: tuple[int, int], padding: int = 1) -> "Layer":
+        """`channels` are input and output; `padding` is 8 for TensorRT's HWC8."""
+        in_pitch, out_pitch = (ceil_div(count, padding) * padding for count in channels)
+        blocks = _block(channels[0], 32), _block(channels[1], 128)
+        return cls(*window, *channels, in_pitch, out_pitch, *blocks)
+
+    def output_size(self, height: int, width: int) -> tuple[int, int]:
+        return ceil_div(height, self.stride), ceil_div(width, self.stride)
+
+    def grid(self, batch: int, height: int, width: int) -> tuple[int, int, int]:
+        rows, columns = self.output_size(height, width)
+        pixel_blocks = ceil_div(rows * columns, self.block_pixels)
+        return pixel_blocks, ceil_div(self.out_pitch, self.block_out), batch
+
+
+def _block(channels: int, most: int) -> int:
+    """A power of two; tensor cores need at least 16."""
+    return min(max(16, 1 << (channels - 1).bit_length()), most)

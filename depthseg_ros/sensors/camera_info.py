@@ -1,0 +1,63 @@
+"""sensor_msgs/CameraInfo (REP 104) to the camera of one image."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from depthseg_ros.errors import InputError
+from depthseg_ros.sensors.arrays import Array
+from depthseg_ros.sensors.camera import Camera
+from depthseg_ros.sensors.messages import Message
+
+
+def looks_rectified(topic: str) -> bool:
+    """Only its topic's name tells that an image is rectified. KITTI's `image_raw` is, too."""
+    return "rect" in topic.lower().replace("direct", "") or "kitti" in topic.lower()
+
+
+def is_uncalibrated(info: Message) -> bool:
+    return not _field(info, "k")[0] and not _field(info, "p")[0]
+
+
+def camera_from_info(info: Message, size: tuple[int, int], *, rectified: bool) -> Camera:
+    """The camera that took an image of `size`, with binning, ROI and any resizing applied."""
+    raw, projection = _field(info, "k").reshape(3, 3), _field(info, "p").reshape(3, 4)[:, :3]
+    if is_uncalibrated(info):
+        raise InputError("CameraInfo is all zeros: the camera is not calibrated")
+    calibrated_size = (info.width, info.height) if info.width and info.height else size
+    if calibrated_size == size[::-1] and projection[0, 2] > info.width:
+        calibrated_size = size  # kitti2bag swaps width and height
+    if projection[0, 0] and (rectified or not raw[0, 0]):
+        camera = Camera.from_matrix(projection, calibrated_size)
+    else:
+        camera = Camera.from_matrix(raw, calibrated_size)
+        if not rectified:
+            camera = camera.with_lens(info.distortion_model, _field(info, "d").tolist())
+    roi = info.roi
+    if roi.width and roi.height:
+        cx, cy = camera.cx - roi.x_offset, camera.cy - roi.y_offset
+        camera = replace(camera, width=roi.width, height=roi.height, cx=cx, cy=cy)
+    binned = camera.width // max(info.binning_x, 1), camera.height // max(info.binning_y, 1)
+    return fit_camera(camera.resized(binned) if all(binned) else camera, size, "CameraInfo")
+
+
+def fit_camera(camera: Camera, size: tuple[int, int], source: str) -> Camera:
+    """Scale a camera to an image that was resized; refuse one that was cropped."""
+    if not same_shape(camera.size, size):
+        raise InputError(
+            f"{source} describes a {camera.width}x{camera.height} image, "
+            f"but the image is {size[0]}x{size[1]}"
+        )
+    return camera.resized(size)
+
+
+def same_shape(size: tuple[int, int], other: tuple[int, int]) -> bool:
+    """Whether one image could be the other, resized."""
+    rounding = sum(max(size, other)) / 2  # half a pixel on each side of the smaller
+    return math.isclose(size[0] * other[1], size[1] * other[0], rel_tol=0.01, abs_tol=rounding)
+
+
+def _field(info: Message, name: str) -> Array:
+    """ROS 1 spells the matrices in capitals."""
+    return np.asarray(getattr(info, name if hasattr(info, name) else name.upper()), float)

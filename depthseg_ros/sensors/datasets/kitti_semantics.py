@@ -1,0 +1,74 @@
+"""The labelled frames of KITTI 2015 (Abu Alhaija et al. 2018; Menze and Geiger 2015)."""
+
+import numpy as np
+
+from depthseg_ros.errors import InputError
+from depthseg_ros.sensors import cityscapes
+from depthseg_ros.sensors.arrays import Array, size_of
+from depthseg_ros.sensors.camera import Camera
+from depthseg_ros.sensors.datasets.base import Dataset
+from depthseg_ros.sensors.frame import LabelledFrame
+from depthseg_ros.sensors.image_files import (
+    find_image,
+    naming,
+    read_colour,
+    read_depth,
+    read_labels,
+)
+from depthseg_ros.sensors.resampling import nearest_valid
+
+# Each recording day has its own rectified width: focal length, cx and cy.
+_INTRINSICS = {
+    1242: (721.54, 609.56, 172.85),
+    1241: (718.86, 607.19, 185.22),
+    1238: (718.34, 600.39, 181.51),
+    1226: (707.09, 601.89, 183.11),
+    1224: (707.05, 604.08, 180.51),
+}
+_BASELINE = 0.54
+_DISPARITY_FOLDERS = ("disparity", "disp_occ_0")
+_SCAN_STEP = (3, 5)  # pixels between the returns of a 64-beam Velodyne: across, down
+
+
+class KittiSemantics(Dataset):
+    """Labels are Cityscapes label ids. Depth comes from disparity, for frames that have it."""
+
+    name = "KITTI 2015"
+    folders = ("image_2", "semantic")
+    class_names = cityscapes.NAMES
+    palette = cityscapes.PALETTE
+    camera = Camera(1242, 375, 721.54, 721.54, 609.56, 172.85)
+    test_split = "val"
+    depth_is_lidar = True
+    usual_model = "outdoor"
+    terms = (
+        "KITTI (Abu Alhaija et al. 2018; Menze and Geiger 2015) is licensed CC BY-NC-SA 3.0: "
+        "**non-commercial use only**, with attribution and share-alike. These weights were "
+        "trained on it and come under the same terms, not under Apache-2.0."
+    )
+
+    def load(self, name: str) -> LabelledFrame:
+        colour, semantic = (find_image(self.root / folder, name) for folder in self.folders)
+        rgb, label_ids = read_colour(colour), read_labels(semantic)
+        size = size_of(rgb)
+        if size[0] not in _INTRINSICS:
+            raise InputError(f"{colour} is {size[0]} pixels wide, which no KITTI image is")
+        focal, cx, cy = _INTRINSICS[size[0]]
+        with naming(semantic):
+            labels = cityscapes.to_train_ids(label_ids)
+        depth = np.zeros(size[::-1], np.float32)
+        for folder in _DISPARITY_FOLDERS:
+            if (path := self.root / folder / f"{name}.png").is_file():
+                disparity = _scan_lines(read_depth(path, units_per_metre=256))
+                np.divide(focal * _BASELINE, disparity, out=depth, where=disparity > 0)
+        return LabelledFrame(rgb, Camera(*size, focal, focal, cx, cy), labels, depth)
+
+
+def _scan_lines(disparity: Array) -> Array:
+    """One reading per LIDAR return. The maps are dense on cars alone, which gives cars away."""
+    across, down = _SCAN_STEP
+    columns, rows = disparity.shape[1] // across, disparity.shape[0] // down
+    cells = nearest_valid(disparity[: rows * down, : columns * across], (columns, rows))
+    thinned = np.zeros_like(disparity)
+    thinned[down // 2 :: down, across // 2 :: across][:rows, :columns] = cells
+    return thinned

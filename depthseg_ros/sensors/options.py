@@ -1,0 +1,54 @@
+"""How to read a robot's sensors: node parameters and bag options alike."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from depthseg_ros.architecture import Settings
+from depthseg_ros.sensors.calibration import Calibration, read_calibration
+from depthseg_ros.sensors.camera_info import looks_rectified
+from depthseg_ros.sensors.pairing import Timing
+from depthseg_ros.sensors.rig import RigSettings
+
+
+class SensorOptions(Settings):
+    sync_tolerance: float = Field(
+        default=0.06,
+        ge=0,
+        le=10,
+        description="Largest gap between image and depth stamps, in seconds.",
+    )
+    depth_wait: float = Field(
+        default=0.1,
+        ge=0,
+        le=1,
+        description="Longest wait for depth that is on its way, in seconds.",
+    )
+    depth_time_offset: float = Field(
+        default=0.0, allow_inf_nan=False, description="Seconds added to depth and cloud stamps."
+    )
+    rectified: bool | Literal["auto"] = Field(
+        default="auto", description="Whether the image is rectified; auto goes by the topic's name."
+    )
+    depth_registered: bool = Field(
+        default=False, description="Take depth as registered to the image, whatever its frame id."
+    )
+    calibration: str = Field(
+        default="",
+        description="A calibration file or KITTI folder that replaces CameraInfo and TF.",
+    )
+    kitti_camera: int = Field(
+        default=2, ge=0, le=3, description="Which camera of a KITTI calibration."
+    )
+
+    def rig_settings(self, image_topic: str, depth_topic: str) -> RigSettings:
+        rectified = looks_rectified(image_topic) if self.rectified == "auto" else self.rectified
+        calibration = Calibration()
+        if self.calibration:
+            path = Path(self.calibration).expanduser()
+            calibration = read_calibration(path, self.kitti_camera, rectified=rectified)
+        timing = Timing(self.sync_tolerance, self.depth_wait, self.depth_time_offset)
+        return RigSettings(
+            timing, calibration, rectified, looks_rectified(depth_topic), self.depth_registered
+        )

@@ -1,0 +1,1 @@
+"""From a model bundle to labels, on whichever back end the machine has."""

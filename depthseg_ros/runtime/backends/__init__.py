@@ -1,0 +1,95 @@
+"""Choosing the fastest back end that reproduces the bundle's reference output."""
+
+import ctypes
+import logging
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Literal, get_args
+
+from depthseg_ros.errors import BackendError, BundleError, InputError
+from depthseg_ros.runtime.backends.contract import Backend
+from depthseg_ros.runtime.bundle import REFERENCE, Bundle, Precision
+from depthseg_ros.runtime.reference import check_reference
+
+log = logging.getLogger(__name__)
+
+BackendName = Literal["auto", "tensorrt", "openvino", "torch"]
+PrecisionName = Literal["auto", "fp16", "fp32"]
+
+
+def open_backend(bundle: Bundle, backend: str, precision: str, threads: int) -> tuple[str, Backend]:
+    """The first option that passes its check, which also warms it up, and its description."""
+    for setting, value, choices in (
+        ("backend", backend, get_args(BackendName)),
+        ("precision", precision, get_args(PrecisionName)),
+    ):
+        if value not in choices:
+            raise InputError(f"{setting} must be one of {', '.join(choices)}, not {value!r}")
+    failures = []
+    for name, create in _options(bundle, backend, precision, threads):
+        try:
+            return name, _checked(create(), bundle)
+        except BundleError:
+            raise
+        except Exception as error:  # each library, and each driver under it, has its own errors
+            log.warning("%s is not usable: %s", name, error)
+            failures.append(f"{name}: {error}")
+    reasons = "; ".join(failures) or "that combination does not exist on this machine"
+    raise BackendError(f"no back end works for backend={backend}, precision={precision}: {reasons}")
+
+
+def has_gpu() -> bool:
+    """Asks the driver directly, which spares a machine without one some slow imports."""
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
+    except OSError:
+        return False
+
+
+def _checked(backend: Backend, bundle: Bundle) -> Backend:
+    try:
+        check_reference(backend, bundle.folder / REFERENCE)
+    except BaseException:
+        backend.close()
+        raise
+    return backend
+
+
+def _options(
+    bundle: Bundle, backend: str, precision: str, threads: int
+) -> Iterator[tuple[str, Callable[[], Backend]]]:
+    both: tuple[Precision, ...] = "fp16", "fp32"
+    precisions = [option for option in both if precision in ("auto", option)]
+    gpu = backend != "openvino" and has_gpu()
+    if backend == "tensorrt" and not gpu:
+        raise BackendError("TensorRT needs an NVIDIA GPU and its driver, and none was found")
+    if gpu and backend in ("auto", "tensorrt"):
+        for option in precisions:
+            yield f"tensorrt {option} with plugin", partial(_tensorrt, bundle, option, plugin=True)
+            yield f"tensorrt {option}", partial(_tensorrt, bundle, option, plugin=False)
+    if gpu and backend in ("auto", "torch"):
+        for option in precisions:
+            yield f"torch {option} on cuda", partial(_torch, bundle, option, "cuda")
+    if backend in ("auto", "openvino") and "fp32" in precisions:
+        yield "openvino fp32", partial(_openvino, bundle, threads)
+    if backend in ("auto", "torch"):
+        yield f"torch {precisions[-1]} on cpu", partial(_torch, bundle, precisions[-1], "cpu")
+
+
+# Each library is imported only when its turn comes: a robot has few of them.
+def _tensorrt(bundle: Bundle, precision: Precision, *, plugin: bool) -> Backend:
+    from depthseg_ros.runtime.backends.tensorrt import TensorRtBackend
+
+    return TensorRtBackend(bundle, precision, plugin=plugin)
+
+
+def _torch(bundle: Bundle, precision: Precision, device: str) -> Backend:
+    from depthseg_ros.runtime.backends.pytorch import TorchBackend
+
+    return TorchBackend(bundle.model, bundle.weights(), precision, device)
+
+
+def _openvino(bundle: Bundle, threads: int) -> Backend:
+    from depthseg_ros.runtime.backends.openvino import OpenVinoBackend
+
+    return OpenVinoBackend(bundle, threads)

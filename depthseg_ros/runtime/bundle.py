@@ -1,0 +1,90 @@
+"""A model on disk: its manifest, trained weights, graphs and reference."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from safetensors.numpy import load_file
+
+from depthseg_ros.errors import BundleError, describe
+from depthseg_ros.files import sha256
+from depthseg_ros.resources import resource
+from depthseg_ros.runtime.cache import cached
+from depthseg_ros.runtime.encoder_weights import encoder_weights
+from depthseg_ros.runtime.manifest import FORMAT, Manifest
+from depthseg_ros.sensors.arrays import Array
+
+Stage = Literal["encode", "segment", "segment_plugin"]
+Precision = Literal["fp32", "fp16"]
+
+MANIFEST, WEIGHTS, REFERENCE = "manifest.json", "weights.safetensors", "reference.npz"
+ENCODER_PREFIX = "encoder.transformer."
+
+
+def graph_file(stage: Stage, precision: Precision) -> str:
+    return f"{stage}.{precision}.onnx"
+
+
+class Bundle:
+    """A shipped model by name, or any bundle by folder. Every file is checked on opening."""
+
+    def __init__(self, model: str | Path) -> None:
+        self.folder = _locate(model)
+        manifest = _read_manifest(self.folder / MANIFEST)
+        for name, digest in manifest.files.items():
+            if not (self.folder / name).is_file() or sha256(self.folder / name) != digest:
+                raise BundleError(
+                    f"{self.folder / name} is missing or damaged; copy or export the bundle again"
+                )
+        self.model = manifest.model
+        self.identity = manifest.model_dump_json()
+
+    def weights(self, *, with_encoder: bool = True) -> dict[str, Array]:
+        """The bundle's own tensors win: they include the resized position embedding."""
+        encoder = (
+            load_file(encoder_weights(self.model.architecture.encoder)) if with_encoder else {}
+        )
+        named = {ENCODER_PREFIX + name: array for name, array in encoder.items()}
+        return named | load_file(self.folder / WEIGHTS)
+
+    def onnx(self, stage: Stage, precision: Precision) -> bytes:
+        """A complete ONNX model, weights included."""
+        name = graph_file(stage, precision)
+        return cached(name, [self.identity], lambda: self._assemble(name, stage))
+
+    def _assemble(self, name: str, stage: Stage) -> bytes:
+        """The stored graph takes its weights as inputs; here they become constants."""
+        import onnx  # slow to import, and a warm start never gets here
+
+        model = onnx.load_model_from_string((self.folder / name).read_bytes())
+        weights = self.weights(with_encoder=stage == "encode")
+        for value in [value for value in model.graph.input if value.name in weights]:
+            dtype = onnx.helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type)
+            array = weights[value.name].astype(dtype)
+            model.graph.initializer.append(onnx.numpy_helper.from_array(array, value.name))
+            model.graph.input.remove(value)
+        return bytes(model.SerializeToString())
+
+
+def _locate(model: str | Path) -> Path:
+    shipped = {path.parent.name: path.parent for path in resource("models").glob(f"*/{MANIFEST}")}
+    folder = shipped[model] if isinstance(model, str) and model in shipped else Path(model)
+    if not (folder.expanduser() / MANIFEST).is_file():
+        raise BundleError(
+            f"the model {str(model)!r} is neither one of {', '.join(sorted(shipped))} "
+            f"nor a folder with a {MANIFEST}"
+        )
+    return folder.expanduser()
+
+
+def _read_manifest(path: Path) -> Manifest:
+    try:
+        entries = json.loads(path.read_bytes())
+        if isinstance(entries, dict) and entries.get("format", FORMAT) != FORMAT:
+            raise BundleError(
+                f"{path} has format {entries['format']} and this release reads format {FORMAT}; "
+                "upgrade depthseg_ros"
+            )
+        return Manifest.model_validate(entries)
+    except (OSError, ValueError) as error:
+        raise BundleError(f"{path} is damaged: {describe(error)}") from error

@@ -1,0 +1,45 @@
+"""Results as files: a subfolder for each output, and the palette."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+
+from depthseg_ros.runtime.card import write_palette
+from depthseg_ros.runtime.products import Products
+from depthseg_ros.runtime.segmenter import Segmenter
+from depthseg_ros.sensors.arrays import Array, size_of
+from depthseg_ros.sensors.calibration import Calibration
+from depthseg_ros.sensors.video import VideoWriter
+
+_SUFFIXES = {"overlay": ".jpg", "depth": ".tiff"}  # TIFF keeps float32 metres
+
+
+class LabelFolder:
+    def __init__(
+        self, folder: Path, segmenter: Segmenter, calibration: Calibration, outputs: Sequence[str]
+    ) -> None:
+        self._folder, self._segmenter, self._calibration = folder, segmenter, calibration
+        self._outputs = outputs
+        self._video: VideoWriter | None = None
+        self.frames = 0
+        folder.mkdir()
+        write_palette(segmenter.model, folder)
+
+    def as_video(self, rate: float) -> VideoWriter:
+        """From now on the overlays go into one video, which the caller closes."""
+        self._video = VideoWriter(self._folder / "overlay.mp4", rate)
+        return self._video
+
+    def add(self, name: str, rgb: Array, depth: Array | None) -> None:
+        result = self._segmenter.segment(rgb, depth, self._calibration.camera_for(size_of(rgb)))
+        products = Products(rgb, result, self._segmenter.palette)
+        for output in self._outputs:
+            pixels, suffix = getattr(products, output), _SUFFIXES.get(output, ".png")
+            if self._video and output == "overlay":
+                self._video.write(pixels)
+                continue
+            bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+            (self._folder / output).mkdir(exist_ok=True)
+            cv2.imencode(suffix, bgr)[1].tofile(self._folder / output / f"{name}{suffix}")
+        self.frames += 1

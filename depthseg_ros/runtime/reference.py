@@ -1,0 +1,43 @@
+"""The stored input and output that a back end must reproduce before it is trusted."""
+
+from pathlib import Path
+
+import numpy as np
+
+from depthseg_ros.errors import BackendError
+from depthseg_ros.runtime.backends.contract import Backend
+from depthseg_ros.sensors.arrays import Array
+
+_SAME_LABELS = 0.99
+_DEPTH_ERROR = 0.02
+_CONFIDENCE_ERROR = 2.0  # mean, of 255
+
+
+def write_reference(backend: Backend, inputs: dict[str, Array], path: Path) -> None:
+    """`inputs` are the two stages' arguments by name."""
+    np.savez_compressed(path, **inputs, **_run(backend, inputs))  # type: ignore[arg-type]
+
+
+def check_reference(backend: Backend, path: Path) -> None:
+    with np.load(path) as file:
+        expected = dict(file)
+    actual = _run(backend, expected)
+    depth_error = np.quantile(np.abs(actual["estimate"] / expected["estimate"] - 1), 0.99)
+    same_labels = np.mean(actual["labels"] == expected["labels"])
+    confidence_error = np.abs(actual["confidence"] - expected["confidence"].astype(float)).mean()
+    # Written so that NaN fails.
+    if not (
+        depth_error <= _DEPTH_ERROR
+        and same_labels >= _SAME_LABELS
+        and confidence_error <= _CONFIDENCE_ERROR
+    ):
+        raise BackendError(
+            f"it does not reproduce the bundle's reference output: {same_labels:.1%} of labels "
+            f"agree, depth is {depth_error:.1%} off and confidence {confidence_error:.1f} of 255"
+        )
+
+
+def _run(backend: Backend, inputs: dict[str, Array]) -> dict[str, Array]:
+    estimate = backend.encode(inputs["image"])
+    labels, confidence = backend.segment(inputs["depth"], inputs["measured"], inputs["camera"])
+    return {"estimate": estimate, "labels": labels, "confidence": confidence}

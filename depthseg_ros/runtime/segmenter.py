@@ -1,0 +1,146 @@
+"""The one inference path: the node, the command line and evaluation all call `Segmenter`."""
+
+import logging
+import threading
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from depthseg_ros.architecture import UNLABELLED
+from depthseg_ros.errors import BackendError, InputError
+from depthseg_ros.runtime.backends import open_backend
+from depthseg_ros.runtime.bundle import Bundle
+from depthseg_ros.runtime.result import DepthSource, Segmentation
+from depthseg_ros.sensors.anchoring import anchor
+from depthseg_ros.sensors.arrays import Array, check_image_size, size_of
+from depthseg_ros.sensors.camera import Camera
+from depthseg_ros.sensors.camera_info import fit_camera, same_shape
+from depthseg_ros.sensors.cloud import check_point_count
+from depthseg_ros.sensors.depth import clean_depth
+from depthseg_ros.sensors.projection import project_lidar
+from depthseg_ros.sensors.resampling import nearest_valid, resize_image
+
+log = logging.getLogger(__name__)
+
+
+class Segmenter:
+    """Labels images with a shipped model, given by name, or with the bundle in a folder.
+
+    `backend` is auto, tensorrt, openvino or torch, and `precision` auto, fp16 or fp32. `threads`
+    limits the CPU back end; 0 uses every core. Calls from several threads take turns.
+    """
+
+    def __init__(
+        self,
+        model: str | Path = "indoor",
+        backend: str = "auto",
+        *,
+        precision: str = "auto",
+        threads: int = 0,
+        confidence_threshold: float = 0.0,
+    ) -> None:
+        self.confidence_threshold = confidence_threshold
+        bundle = Bundle(model)
+        self.model = bundle.model
+        self.class_names = list(self.model.classes)
+        self.palette = np.array(self.model.palette, np.uint8)
+        self.backend, self._backend = open_backend(bundle, backend, precision, threads)
+        log.info("running %s on %s", self.model.name, self.backend)
+        self._close = weakref.finalize(self, self._backend.close)
+        self._lock = threading.Lock()
+
+    @property
+    def confidence_threshold(self) -> float:
+        """Pixels whose label is less probable than this, from 0 to 1, become 255."""
+        return self._threshold
+
+    @confidence_threshold.setter
+    def confidence_threshold(self, value: float) -> None:
+        if not 0 <= value <= 1:
+            raise InputError(f"confidence_threshold must be between 0 and 1, not {value}")
+        self._threshold = value
+
+    def segment(
+        self,
+        rgb: Array,
+        depth: Array | None = None,
+        intrinsics: Array | Camera | None = None,
+        points: Array | None = None,
+        camera_pose: Sequence[float] | None = None,  # noqa: ARG002
+    ) -> Segmentation:
+        """Label one uint8 HxWx3 RGB image.
+
+        `depth` is float32 metres, registered to the image, at any resolution. `intrinsics` is the
+        3x3 camera matrix; without it the training camera is assumed. `points` is Nx3 in the
+        optical frame, used when there is no depth. `camera_pose` (height, pitch, roll) has no
+        effect on today's models, which take no pose.
+        """
+        architecture, rgb = self.model.architecture, _checked_rgb(rgb)
+        camera = self._camera(intrinsics, size_of(rgb))
+        if points is not None and intrinsics is None:
+            raise InputError("points cannot be projected without intrinsics")
+        source, readings = _readings(depth, points, camera)
+        lens = camera.network_input(self.model.camera)
+        image = resize_image(rgb, architecture.input_size)
+        sensed = np.zeros(architecture.grid_size[::-1], np.float32)
+        if readings is not None:
+            sensed = nearest_valid(readings, architecture.grid_size)
+
+        with self._lock:
+            if not self._close.alive:
+                raise BackendError("this Segmenter is closed")
+            estimate = np.clip(self._backend.encode(image) * lens[-1], *architecture.depth_range)
+            if np.isnan(estimate).any():
+                raise BackendError(f"{self.backend} gave NaN for this image; try precision fp32")
+            fused = np.clip(anchor(estimate, sensed), *architecture.depth_range)
+            labels, confidence = self._backend.segment(fused, (sensed > 0).astype(np.float32), lens)
+
+        if self._threshold:
+            labels[confidence < 255 * self._threshold] = UNLABELLED
+        return Segmentation(source, camera, labels, confidence, estimate, readings)
+
+    def close(self) -> None:
+        """Free the back end now, and not when the object is collected."""
+        with self._lock:
+            self._close()
+
+    def _camera(self, intrinsics: Array | Camera | None, size: tuple[int, int]) -> Camera:
+        if intrinsics is None:
+            return self.model.camera.assumed_for(size)
+        if isinstance(intrinsics, Camera):
+            return fit_camera(intrinsics, size, "intrinsics")
+        return Camera.from_matrix(intrinsics, size)
+
+
+def _checked_rgb(rgb: Array) -> Array:
+    rgb = np.asarray(rgb)
+    if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3:
+        raise InputError(f"rgb must be uint8 of shape HxWx3, not {rgb.dtype} {rgb.shape}")
+    check_image_size(*size_of(rgb))
+    return rgb
+
+
+def _readings(
+    depth: Array | None, points: Array | None, camera: Camera
+) -> tuple[DepthSource, Array | None]:
+    if depth is not None:
+        depth = clean_depth(np.asarray(depth))
+        if not same_shape(size_of(depth), camera.size):
+            raise InputError(
+                "depth is {}x{} and the image {}x{}: depth must be registered to the image".format(
+                    *size_of(depth), *camera.size
+                )
+            )
+        if depth.max():
+            return "sensor", depth
+    if points is not None:
+        points = np.asarray(points, np.float32)
+        if points.ndim != 2 or points.shape[1] != 3:
+            raise InputError(f"points must have shape Nx3, not {points.shape}")
+        check_point_count(len(points))
+        depth = project_lidar(points, camera)
+        if depth.max():
+            return "lidar", depth
+    return "estimated", None

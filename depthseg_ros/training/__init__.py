@@ -1,0 +1,1 @@
+"""Offline: datasets to trained weights to bundles. Needs PyTorch."""

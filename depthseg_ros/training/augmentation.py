@@ -1,0 +1,87 @@
+"""Other views of a frame, and other sensors for its depth."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from depthseg_ros.architecture import UNLABELLED
+from depthseg_ros.sensors.arrays import Array, size_of
+from depthseg_ros.sensors.camera import Camera
+from depthseg_ros.sensors.frame import LabelledFrame
+from depthseg_ros.training.config import Augmentation
+from depthseg_ros.training.pasting import Cutout, paste
+
+
+def make_view(
+    frame: LabelledFrame,
+    view: int,
+    settings: Augmentation,
+    cutouts: Sequence[Sequence[Cutout]],
+    rng: np.random.Generator,
+) -> LabelledFrame:
+    """The same scene through another lens: depth keeps its values and the camera changes."""
+    if view % 2:
+        frame = _mirror(frame)
+    if view < 2:
+        return frame
+    frame = _reframe(paste(frame, cutouts, rng) if cutouts else frame, settings, rng)
+    return replace(frame, rgb=_recolour(frame.rgb, settings.colour, rng))
+
+
+def degrade_depth(depth: Array, rng: np.random.Generator) -> Array:
+    """Depth as real sensors give it: noisy, and often with holes, a short range or few rows."""
+    noise = rng.normal(1, rng.uniform(0, 0.01), depth.shape)
+    keep = np.ones(depth.shape, bool)
+    if rng.random() < 0.5:
+        blobs = cv2.resize(rng.random((9, 12)), size_of(depth), interpolation=cv2.INTER_CUBIC)
+        keep &= blobs > rng.uniform(0.05, 0.4)
+    if rng.random() < 0.15:
+        keep &= depth < np.quantile(depth, rng.uniform(0.6, 1))
+    if rng.random() < 0.15:
+        spacing = rng.integers(2, 5)
+        keep &= (np.arange(len(depth)) % spacing == rng.integers(spacing))[:, None]
+    degraded: Array = (depth * noise * keep).astype(np.float32)
+    return degraded
+
+
+def _mirror(frame: LabelledFrame) -> LabelledFrame:
+    camera = replace(frame.camera, cx=frame.camera.width - 1 - frame.camera.cx)
+    return LabelledFrame(
+        cv2.flip(frame.rgb, 1), camera, cv2.flip(frame.labels, 1), cv2.flip(frame.depth, 1)
+    )
+
+
+def _reframe(
+    frame: LabelledFrame, settings: Augmentation, rng: np.random.Generator
+) -> LabelledFrame:
+    camera, size = frame.camera, np.array(frame.camera.size)
+    stretch = settings.stretch ** rng.uniform(-1, 1)
+    scale = np.exp(rng.uniform(*np.log(settings.zoom))) * np.array([stretch, 1 / stretch])
+    roll = settings.roll_degrees * rng.uniform(-1, 1)
+    linear = scale[:, None] * cv2.getRotationMatrix2D((0, 0), roll, 1)[:, :2]
+    slack = np.abs(size * (scale - 1)) / 2
+    shift = size / 2 - linear @ (size / 2) + slack * rng.uniform(-1, 1, 2)
+
+    def warp(image: Array, interpolation: int, outside: int) -> Array:
+        affine = np.column_stack([linear, shift])
+        return cv2.warpAffine(
+            image, affine, camera.size, flags=interpolation, borderValue=(outside,) * 3
+        )
+
+    centre = linear @ (camera.cx, camera.cy) + shift
+    return LabelledFrame(
+        warp(frame.rgb, cv2.INTER_LINEAR, 115),
+        Camera(*camera.size, camera.fx * scale[0], camera.fy * scale[1], centre[0], centre[1]),
+        warp(frame.labels, cv2.INTER_NEAREST, UNLABELLED),
+        warp(frame.depth, cv2.INTER_NEAREST, 0),
+    )
+
+
+def _recolour(rgb: Array, strength: float, rng: np.random.Generator) -> Array:
+    gain, gamma, saturation = 1 + strength * rng.uniform(-1, 1, 3)
+    balance = gain * (1 + strength / 3 * rng.uniform(-1, 1, 3))
+    mix = balance[:, None] * (saturation * np.eye(3) + (1 - saturation) / 3)
+    curve = (255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8)
+    return cv2.LUT(cv2.transform(rgb, mix), curve)

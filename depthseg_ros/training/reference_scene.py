@@ -1,0 +1,34 @@
+"""A drawn scene for a bundle's reference, so that no training image leaves with the bundle."""
+
+import cv2
+import numpy as np
+
+from depthseg_ros.runtime.manifest import Model
+from depthseg_ros.sensors.arrays import Array
+from depthseg_ros.sensors.resampling import nearest_valid
+
+
+def reference_inputs(model: Model) -> dict[str, Array]:
+    """A floor, a wall and three boxes, at depths that give every layer windows of many sizes."""
+    width, height = model.architecture.input_size
+    image = np.full((height, width, 3), (205, 200, 190), np.uint8)
+    image[height // 2 :] = (110, 95, 85)
+    below_horizon = np.linspace(-1, 1, height).clip(0.1)[:, None].repeat(width, 1)
+    depth = (0.5 * model.architecture.d0 / below_horizon).astype(np.float32)
+    for left, bottom, colour in (
+        (0.1, 0.6, (40, 110, 50)),
+        (0.65, 0.7, (150, 40, 35)),
+        (0.35, 0.9, (50, 60, 140)),
+    ):
+        first = int(left * width), int((bottom - 0.35) * height)
+        last = int((left + 0.22) * width), int(bottom * height)
+        cv2.rectangle(image, first, last, colour, cv2.FILLED)
+        cv2.rectangle(depth, first, last, (float(depth[last[::-1]]),), cv2.FILLED)
+    cells = nearest_valid(depth, model.architecture.grid_size)
+    longer_lens = np.array([1.2, 1.2, 1, 1, 1.2], np.float32)
+    return {
+        "image": image,
+        "depth": cells.clip(*model.architecture.depth_range),
+        "measured": np.ones_like(cells),
+        "camera": model.camera.network_input(model.camera) * longer_lens,
+    }

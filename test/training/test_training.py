@@ -1,0 +1,123 @@
+"""Train, resume, export and run a small model on real frames."""
+
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from depthseg_ros import Segmenter
+from depthseg_ros.errors import InputError
+from depthseg_ros.resources import resource
+from depthseg_ros.runtime.bundle import Bundle
+from depthseg_ros.sensors.datasets import open_dataset
+from depthseg_ros.sensors.frame import LabelledFrame
+from depthseg_ros.sensors.projection import readings_as_points
+from depthseg_ros.training.augmentation import make_view
+from depthseg_ros.training.checkpoint import Checkpoint
+from depthseg_ros.training.config import Augmentation, TrainingConfig
+from depthseg_ros.training.losses import depth_loss
+from depthseg_ros.training.pasting import collect_cutouts, paste
+from depthseg_ros.training.train import hold_out
+
+from support.command import depthseg, evaluate
+
+SMALL = """name: small
+architecture: {input_size: [168, 126], blocks: [2, 4], sigma: 0.5, d0: 2.5, depth_range: [0.2, 20]}
+augmentation: {views: 1}
+schedule: {epochs: 40, batch_size: 2, learning_rate: 5e-3, feature_dropout: 0}
+"""
+
+
+def test_from_frames_to_a_bundle_through_an_interruption(data, tmp_path, monkeypatch):
+    dataset, config, run = tmp_path / "data", tmp_path / "small.yaml", tmp_path / "run"
+    dataset.mkdir()
+    for name in ("rgb", "depth", "labels"):
+        (dataset / name).symlink_to(data / "nyudv2" / name)
+    (dataset / "train.txt").write_text("0003\r\n0100\r\n")
+    config.write_text(SMALL)
+    depthseg("train", config, dataset, "-o", tmp_path / "whole")
+
+    def save_then_die(checkpoint, folder, save=Checkpoint.save):
+        save(checkpoint, folder)
+        if checkpoint.progress.epochs_done == 7:
+            raise MemoryError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoint, "save", save_then_die)
+        with pytest.raises(MemoryError):
+            depthseg("train", config, dataset, "-o", run)
+    with pytest.raises(InputError, match="stopped after 7 of 40 epochs"):
+        depthseg("export", run, tmp_path / "bundle")
+    depthseg("train", config, dataset, "-o", run)
+    if not torch.cuda.is_available():  # CUDA's sums are not repeatable
+        torch.testing.assert_close(
+            Checkpoint.load(run).weights, Checkpoint.load(tmp_path / "whole").weights
+        )
+    config.write_text(SMALL.replace("0.5", "0.6"))
+    with pytest.raises(InputError, match="other settings"):
+        depthseg("train", config, dataset, "-o", run)
+
+    depthseg("export", run, tmp_path / "bundle")
+    assert Segmenter(tmp_path / "bundle", "openvino").model.name == "small"
+    options = "--model", tmp_path / "bundle", "--split", "train", "--update-card"
+    estimated = evaluate(dataset, tmp_path / "report", *options)["runs"]["estimated"]
+    assert estimated["labels"]["pixel_accuracy"] > 75
+    assert estimated["depth"]["abs_rel"] < 0.15
+    assert f"{estimated['labels']['miou']:.1f}" in (tmp_path / "bundle/README.md").read_text()
+    assert not any(
+        b"site-packages" in path.read_bytes() for path in (tmp_path / "bundle").iterdir()
+    )
+
+
+@pytest.mark.parametrize("name", ["indoor", "outdoor"])
+def test_the_shipped_models_come_from_the_shipped_configurations(name):
+    config = TrainingConfig.load(resource("config") / f"{name}.yaml")
+    assert config.architecture == Bundle(name).model.architecture
+
+
+def test_a_misspelt_setting_is_named(tmp_path):
+    (tmp_path / "typo.yaml").write_text(SMALL.replace("epochs", "epoch"))
+    with pytest.raises(InputError, match=r"typo\.yaml: schedule\.epoch: Extra inputs"):
+        TrainingConfig.load(tmp_path / "typo.yaml")
+
+
+@pytest.mark.parametrize("view", range(6))
+def test_a_view_shows_the_same_points_in_space(scene, view):
+    rgb, depth, camera = scene
+    labels = np.zeros(depth.shape, np.uint8)
+    labels[230:250, 380:400] = 1
+    frame = LabelledFrame(rgb, camera, labels, depth)
+    seen = make_view(frame, view, Augmentation(roll_degrees=0), [], np.random.default_rng(view))
+    before, after = (
+        readings_as_points(f.depth * f.labels * (f.labels == 1), f.camera).mean(0)
+        for f in (frame, seen)
+    )
+    np.testing.assert_allclose(after * [(-1) ** view, 1, 1], before, atol=0.01)
+
+
+def test_pasted_objects_bring_their_labels_and_leave_the_frame_alone(data):
+    frame = open_dataset(data / "kitti_semantics").load("000003_10")
+    original, bicycle = frame.labels.copy(), 18
+    pasted = paste(frame, collect_cutouts([frame], [bicycle]), np.random.default_rng(0))
+    changed = pasted.labels != original
+    assert set(pasted.labels[changed]) == {bicycle}
+    assert (pasted.rgb != frame.rgb).any(2)[changed].mean() > 0.95
+    assert np.array_equal(frame.labels, original)
+
+
+def test_kitti_disparity_does_not_give_cars_away(data):
+    dataset = open_dataset(data / "kitti_semantics")
+    frame = dataset.load(sorted((data / "kitti_semantics/disparity").iterdir())[3].stem)
+    car, road = (np.mean(frame.depth[frame.labels == index] > 0) for index in (13, 0))
+    assert 0.7 < car / road < 1.3
+
+
+def test_the_gradient_loss_sees_shape_and_not_offset():
+    target = torch.tensor([[[0.0, 1], [-torch.inf, 1]]])
+    assert depth_loss(target.nan_to_num(0, 0, 0) + 0.5, target, 1) == pytest.approx(0.5)
+    assert depth_loss(torch.zeros(1, 2, 2), target, 2) == pytest.approx(2 / 3 + 2)
+
+
+def test_validation_frames_come_in_runs():
+    kept, held = hold_out(list(range(100)), 0.125)
+    assert (held[:4], len(kept) + len(held)) == ([18, 19, 38, 39], 100)

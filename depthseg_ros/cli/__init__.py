@@ -1,0 +1,1 @@
+"""The `depthseg` command. Heavy imports wait until a command needs them."""

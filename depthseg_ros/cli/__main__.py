@@ -1,0 +1,39 @@
+"""`python -m depthseg_ros.cli`, which is also `depthseg`."""
+
+import logging
+import sys
+
+import typer
+from rich.logging import RichHandler
+
+from depthseg_ros.cli import doctor, evaluate, offline, options, segment
+from depthseg_ros.errors import DepthsegError
+
+app = typer.Typer(
+    help="Depth-aware semantic segmentation.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(segment.segment)
+app.command("eval")(evaluate.evaluate)
+app.command()(doctor.doctor)
+app.command()(offline.kitti_to_bag)
+app.command()(offline.build_engine)
+app.command()(offline.train)
+app.command()(offline.export)
+
+
+def main() -> None:
+    log = logging.getLogger("depthseg_ros")
+    log.addHandler(RichHandler(console=options.STDERR, show_time=False, show_path=False))
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        app(prog_name="depthseg")
+    except (DepthsegError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Options and output that several commands share."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, TypeVar
+
+import typer
+from pydantic import ValidationError
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+from rich.text import Text
+
+from depthseg_ros.architecture import Settings
+from depthseg_ros.errors import InputError, describe
+
+Item = TypeVar("Item")
+Options = TypeVar("Options", bound=Settings)
+
+STDERR = Console(stderr=True)
+
+Model = Annotated[str | None, typer.Option(help="indoor, outdoor, or a bundle's folder.")]
+Backend = Annotated[str, typer.Option(help="auto, tensorrt, openvino or torch.")]
+Precision = Annotated[str, typer.Option(help="auto, fp16 or fp32.")]
+Topic = Annotated[
+    str,
+    typer.Option(help="Found by type unless named; none leaves it out.", rich_help_panel="Bags"),
+]
+Calibration = Annotated[
+    str, typer.Option(help="A calibration file or KITTI folder; replaces CameraInfo and TF.")
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="One of the node's sensor parameters, such as sync_tolerance=0.1.",
+        rich_help_panel="Bags",
+    ),
+]
+
+
+def parse_options(kind: type[Options], overrides: list[str] | None, **values: Any) -> Options:
+    for override in overrides or []:
+        name, _, values[name] = override.partition("=")
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise InputError(describe(error)) from error
+
+
+def progress(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
+    return track(items, description, total=total or None, console=STDERR)
+
+
+def print_table(rows: list[list[str]]) -> None:
+    table = Table(*rows[0])
+    for row in rows[1:]:
+        table.add_row(*map(Text, row))  # as Text, brackets in a name are not markup
+    Console().print(table)

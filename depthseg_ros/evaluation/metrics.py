@@ -1,0 +1,78 @@
+"""Label and depth metrics that accumulate in constant memory."""
+
+from collections import Counter
+
+import numpy as np
+
+from depthseg_ros.architecture import UNLABELLED
+from depthseg_ros.sensors.arrays import Array
+
+
+class Confusion:
+    """Pixel counts by true class (rows) and predicted class. Scores are percentages.
+
+    The last column counts pixels predicted as unlabelled, which are errors.
+    """
+
+    def __init__(self, classes: int) -> None:
+        self.matrix = np.zeros((classes, classes + 1), np.int64)
+
+    def add(self, truth: Array, predicted: Array) -> None:
+        scored = truth != UNLABELLED
+        classes = len(self.matrix)
+        cells = truth[scored].astype(np.intp) * (classes + 1)
+        cells += np.minimum(predicted[scored], classes)
+        self.matrix += np.bincount(cells, minlength=self.matrix.size).reshape(self.matrix.shape)
+
+    @property
+    def iou(self) -> Array:
+        """Per class; NaN for a class that is neither present nor predicted."""
+        hits = self.matrix.diagonal()
+        return _percent(hits, self.matrix.sum(1) + self.matrix.sum(0)[:-1] - hits)
+
+    @property
+    def mean_iou(self) -> float:
+        return float(np.nanmean(self.iou))
+
+    @property
+    def mean_accuracy(self) -> float:
+        return float(np.nanmean(_percent(self.matrix.diagonal(), self.matrix.sum(1))))
+
+    @property
+    def pixel_accuracy(self) -> float:
+        return float(100 * self.matrix.trace() / self.matrix.sum())
+
+
+class DepthErrors:
+    """The usual monocular depth errors, pooled over every pixel that has a true depth."""
+
+    def __init__(self) -> None:
+        self._sums: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
+
+    def add(self, truth: Array, predicted: Array) -> None:
+        known = truth > 0
+        error = predicted - truth
+        ratio = predicted[known] / truth[known]
+        for name, values in {
+            "squared": error[known] ** 2,
+            "log10": np.abs(np.log10(ratio)),
+            "abs_rel": np.abs(ratio - 1),
+            "delta1": np.maximum(ratio, 1 / ratio) < 1.25,
+            "across": np.abs(np.diff(error, axis=1))[known[:, 1:] & known[:, :-1]],
+            "down": np.abs(np.diff(error, axis=0))[known[1:] & known[:-1]],
+        }.items():
+            self._sums.update({name: values.sum(dtype=np.float64)})
+            self._counts[name] += values.size
+
+    def summary(self) -> dict[str, float]:
+        """Empty if no pixel had a true depth. `gradient` needs neighbouring readings."""
+        means = {name: float(self._sums[name] / n) for name, n in self._counts.items() if n}
+        if "squared" in means:
+            means = {"rms": means.pop("squared") ** 0.5} | means
+        across, down = means.pop("across", None), means.pop("down", None)
+        return means if across is None or down is None else means | {"gradient": across + down}
+
+
+def _percent(part: Array, whole: Array) -> Array:
+    return np.where(whole > 0, 100 * part / whole.clip(1), np.nan)

@@ -1,0 +1,151 @@
+"""An evaluation as JSON, as one self-contained HTML page, and as a Markdown table."""
+
+import base64
+import io
+import json
+from collections.abc import Mapping
+from datetime import datetime
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from depthseg_ros.errors import InputError
+from depthseg_ros.evaluation.scorer import Scorer
+from depthseg_ros.runtime.manifest import Model
+from depthseg_ros.sensors.video import VideoWriter
+
+FORMAT = 1
+
+# Heading, where the value is in a run's summary, and its format.
+_ROWS = (
+    ("mIoU (%)", "labels", "miou", ".1f"),
+    ("Mean accuracy (%)", "labels", "macc", ".1f"),
+    ("Pixel accuracy (%)", "labels", "pixel_accuracy", ".1f"),
+    ("Depth RMS (m)", "depth", "rms", ".3f"),
+    ("Depth log10", "depth", "log10", ".3f"),
+    ("Depth AbsRel", "depth", "abs_rel", ".3f"),
+    ("Depth delta1", "depth", "delta1", ".3f"),
+    ("Depth gradient error (m)", "depth", "gradient", ".3f"),
+    ("Latency p50 (ms)", "latency_ms", "p50", ".1f"),
+    ("Latency p95 (ms)", "latency_ms", "p95", ".1f"),
+    ("Latency p99 (ms)", "latency_ms", "p99", ".1f"),
+)
+
+
+def default_folder(source: Path) -> Path:
+    return Path("reports") / f"{source.resolve().stem}-{datetime.now().astimezone():%Y%m%d-%H%M%S}"
+
+
+def video_in(folder: Path) -> VideoWriter:
+    return VideoWriter(folder / "video.mp4", rate=10)
+
+
+def write_report(
+    folder: Path,
+    model: Model,
+    about: dict[str, Any],
+    scorers: Mapping[str, Scorer],
+    *,
+    has_truth: bool,
+) -> dict[str, Any]:
+    """Write report.json and report.html, and return each run's summary."""
+    if not all(scorer.seconds for scorer in scorers.values()):
+        raise InputError("no frame could be scored")
+    runs = {name: scorer.summary() for name, scorer in scorers.items()}
+    if has_truth and not any(run["labels"] for run in runs.values()):
+        raise InputError(
+            "no frame has ground truth: its stamps match no image's, or it is all void"
+        )
+    report = {"format": FORMAT, "model": model.name, **about, "runs": runs}
+    (folder / "report.json").write_text(json.dumps(report, indent=1, allow_nan=False), "utf-8")
+
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    template = resources.files(__package__).joinpath("report.html").read_text("utf-8")
+    page = environment.from_string(template).render(
+        model=model,
+        about=about,
+        scorers=scorers,
+        headline=headline(runs),
+        classes=class_table(runs),
+        latency=_latency_plot(scorers),
+        confusions={
+            name: _confusion_plot(scorer, model)
+            for name, scorer in scorers.items()
+            if runs[name]["labels"]
+        },
+    )
+    (folder / "report.html").write_text(page, "utf-8")
+    return runs
+
+
+def headline(runs: Mapping[str, Any], *, timing: bool = True) -> list[list[str]]:
+    """A table with a column for each run, headings first."""
+    table = [["Depth", *runs]]
+    used = (run["frames_by_depth_source"].items() for run in runs.values())
+    table.append(["Frames", *(", ".join(f"{n} {source}" for source, n in u) for u in used)])
+    for heading, group, key, style in _ROWS:
+        values = [(run[group] or {}).get(key) for run in runs.values()]
+        if any(value is not None for value in values) and (timing or group != "latency_ms"):
+            table.append([heading, *(_cell(value, style) for value in values)])
+    return table
+
+
+def class_table(runs: Mapping[str, Any]) -> list[list[str]]:
+    scores = [run["labels"]["iou"] for run in runs.values() if run["labels"]]
+    if not scores:
+        return []
+    rows = ([name, *(_cell(iou[name], ".1f") for iou in scores)] for name in scores[0])
+    return [["IoU (%)", *runs], *rows]
+
+
+def card_figures(about: Mapping[str, Any], runs: Mapping[str, Any]) -> str:
+    method = (
+        f"`depthseg eval` on {about['source']}: single scale, scored at full size, on "
+        f"{about['back_end']}."
+    )
+    tables = filter(None, (headline(runs, timing=False), class_table(runs)))
+    return "\n\n".join([method, *map(_markdown, tables)])
+
+
+def _markdown(table: list[list[str]]) -> str:
+    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
+    return "\n".join("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |" for row in rows)
+
+
+def _cell(value: float | None, style: str) -> str:
+    return "-" if value is None else format(value, style)
+
+
+def _latency_plot(scorers: Mapping[str, Scorer]) -> bytes:
+    figure = Figure((9, 2.6), constrained_layout=True)
+    axes = figure.subplots()
+    for name, scorer in scorers.items():
+        axes.plot(1000 * np.array(scorer.seconds), ".-", label=name, linewidth=1, markersize=3)
+    axes.set(xlabel="scored frame", ylabel="milliseconds", ylim=(0, None))
+    axes.legend(frameon=False, loc="lower right")
+    return _png(figure)
+
+
+def _confusion_plot(scorer: Scorer, model: Model) -> bytes:
+    counts, size = scorer.confusion.matrix, 3.5 + len(model.classes) / 9
+    figure = Figure((size + 1, size), constrained_layout=True)
+    axes = figure.subplots()
+    shares = counts[:, :-1] / counts.sum(1, keepdims=True).clip(1)
+    image = axes.imshow(100 * shares, cmap="Blues", vmin=0, vmax=100)
+    figure.colorbar(image, label="% of the true class", shrink=0.7)
+    names = [name.replace("$", r"\$") for name in model.classes]  # or Matplotlib reads TeX
+    axes.set_xticks(range(len(names)), names, rotation=90, fontsize=8)
+    axes.set_yticks(range(len(names)), names, fontsize=8)
+    axes.set(xlabel="predicted", ylabel="true")
+    return _png(figure)
+
+
+def _png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=100)
+    return buffer.getvalue()

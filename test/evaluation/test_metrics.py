@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from depthseg_ros.errors import InputError
+from depthseg_ros.evaluation.label_spaces import converter
+from depthseg_ros.evaluation.metrics import Confusion, DepthErrors
+from depthseg_ros.sensors import cityscapes
+
+FORTY = [f"class {index}" for index in range(40)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_label_metrics_agree_with_torchmetrics(seed):
+    torch, reference = pytest.importorskip("torch"), pytest.importorskip("torchmetrics.functional")
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(np.array([*range(17), 255], np.uint8), (3, 40, 50))
+    predicted = np.where(
+        rng.random(truth.shape) < 0.6, truth % 19, rng.integers(0, 17, truth.shape)
+    )
+    confusion = Confusion(19)  # two classes never occur
+    for pair in zip(truth, predicted.astype(np.uint8), strict=True):
+        confusion.add(*pair)
+    pair = torch.tensor(predicted), torch.tensor(truth).long()
+    task = {"task": "multiclass", "num_classes": 19, "ignore_index": 255}
+    assert np.array_equal(confusion.matrix[:, :-1], reference.confusion_matrix(*pair, **task))
+    assert confusion.mean_iou == pytest.approx(100 * reference.jaccard_index(*pair, **task))
+    for ours, average in ((confusion.mean_accuracy, "macro"), (confusion.pixel_accuracy, "micro")):
+        assert ours == pytest.approx(100 * reference.accuracy(*pair, **task, average=average))
+
+
+def test_an_unlabelled_prediction_is_a_miss():
+    confusion = Confusion(2)
+    confusion.add(np.array([0, 0, 1], np.uint8), np.array([0, 255, 1], np.uint8))
+    assert confusion.iou.tolist() == [50, 100]
+
+
+def test_depth_errors_worked_by_hand():
+    errors = DepthErrors()
+    assert errors.summary() == {}
+    errors.add(np.array([[1.0, 2], [4, 0]]), np.array([[1.0, 4], [3.6, 9]]))
+    expected = {
+        "rms": (4.16 / 3) ** 0.5,
+        "log10": np.log10(2 / 0.9) / 3,
+        "abs_rel": 1.1 / 3,
+        "delta1": 2 / 3,
+        "gradient": 2.4,
+    }
+    assert errors.summary() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("space", "classes", "ids", "expected"),
+    [
+        ("auto", cityscapes.NAMES, [7, 26, 0], [0, 13, 255]),
+        ("auto", cityscapes.NAMES, [7, 13, 255], [7, 13, 255]),
+        ("train-ids", cityscapes.NAMES, [7, 8], [7, 8]),
+        ("one-based", FORTY, [0, 1, 40], [255, 0, 39]),
+        ("auto", cityscapes.NAMES, [7, 8], "cannot tell"),
+        ("auto", FORTY, [7, 26, 0], "cannot tell"),
+        ("auto", cityscapes.NAMES, [1, 38], "not one of Cityscapes' label ids"),
+        ("train-ids", cityscapes.NAMES, [7, 26], "holds id 26"),
+        ("label-ids", cityscapes.NAMES, [0, 13], "are train ids"),
+        ("label-ids", FORTY, [7, 26], "label spaces differ"),
+    ],
+)
+def test_label_spaces_are_converted_or_refused(space, classes, ids, expected):
+    ids = np.array(ids, np.uint8)
+    if isinstance(expected, str):
+        with pytest.raises(InputError, match=expected):
+            converter(space, classes, [ids])(ids)
+    else:
+        assert converter(space, classes, [ids])(ids).tolist() == expected

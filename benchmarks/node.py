@@ -1,0 +1,94 @@
+"""The node from publish to receive: its overhead by image size, then age and memory under load."""
+
+import os
+import time
+
+import numpy as np
+import psutil
+import typer
+
+from depthseg_ros.nodes.conversions import camera_info_message, image_message
+from depthseg_ros.nodes.transport import profile_path
+from depthseg_ros.runtime.products import IMAGE_ENCODINGS
+from depthseg_ros.sensors.messages import Message, stamp_of
+from tools.harness import Client, Process, header, isolate_dds, node_command
+from tools.scene import motorcycle
+
+_FRAMES = 40
+_WARM_UP_SECONDS = 20
+
+
+def messages(size: tuple[int, int]) -> dict[str, Message]:
+    rgb, depth, camera = motorcycle(size)
+    head = header(0)
+    return {
+        "camera_info": camera_info_message(head, camera),
+        "depth": image_message(head, (1000 * depth).astype(np.uint16), "16UC1"),
+        "image": image_message(head, rgb, "rgb8"),
+    }
+
+
+def stamped(frame: dict[str, Message]) -> dict[str, Message]:
+    head = header(time.monotonic_ns())
+    for message in frame.values():
+        message.header = head
+    return frame
+
+
+def one_at_a_time(size: tuple[int, int], outputs: list[str]) -> float:
+    """Prints where a frame's time goes, and returns the inference time in seconds."""
+    frame, seconds = messages(size), []
+    with Client(outputs) as client, Process(node_command("segmentation", client.namespace)) as node:
+        node.wait_for_log("ready")
+        for _ in range(_FRAMES):
+            client.ask(stamped(frame))
+            received = max(client.heard[name][-1][1] for name in outputs)
+            seconds.append(received - stamp_of(frame["image"]) / 1e9)
+        time.sleep(1.2)
+        inference = float(client.diagnostics["inference p50 (ms)"])
+        print(
+            f"{size[0]}x{size[1]} with depth, {len(outputs)} outputs: inference {inference} ms, "
+            f"node overhead {client.diagnostics['overhead p50 (ms)']} ms, "
+            f"publish to receive {1000 * np.median(seconds):.1f} ms"
+        )
+    return inference / 1000
+
+
+def overload(inference: float, minutes: float) -> None:
+    frame = messages((640, 480))
+    with Client() as client, Process(node_command("segmentation", client.namespace)) as node:
+        node.wait_for_log("ready")
+        client.ask(stamped(frame))
+        memory, ages, resident = psutil.Process(node.popen.pid).memory_info, [], []
+        started, sent = time.monotonic(), 0
+        while (elapsed := time.monotonic() - started) < _WARM_UP_SECONDS + 60 * minutes:
+            client.publish(stamped(frame))
+            sent += 1
+            while client.heard["labels"]:
+                labels, received = client.heard["labels"].popleft()
+                if elapsed > _WARM_UP_SECONDS:
+                    ages.append(1000 * received - stamp_of(labels) / 1e6)
+                    resident.append(memory().rss / 1e6)
+            time.sleep(max(0, started + sent * inference / 3 - time.monotonic()))
+        loaded = client.diagnostics["inference p50 (ms)"]
+    median, p99, oldest = np.percentile(ages, (50, 99, 100))
+    first, last = np.median(resident[:100]), np.median(resident[-100:])
+    print(
+        f"{3 / inference:.1f} Hz in for {minutes:g} min, {len(ages)} out, inference {loaded} "
+        f"ms: age p50 {median:.0f}, p99 {p99:.0f}, max {oldest:.0f} ms; "
+        f"resident {first:.0f} -> {last:.0f} MB ({last / first - 1:+.1%})"
+    )
+
+
+def main(minutes: float = 10) -> None:
+    isolate_dds()
+    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = profile_path()  # as the launch files do
+    inference = one_at_a_time((640, 480), ["labels"])
+    one_at_a_time((640, 480), [*IMAGE_ENCODINGS, "camera_info", "points"])
+    one_at_a_time((2024, 1518), ["labels"])
+    if minutes:
+        overload(inference, minutes)
+
+
+if __name__ == "__main__":
+    typer.run(main)

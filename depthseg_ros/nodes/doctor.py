@@ -1,0 +1,123 @@
+"""Listening to the live graph for what keeps the segmentation node from working."""
+
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Literal
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
+
+from depthseg_ros.errors import InputError
+from depthseg_ros.nodes.health import HARDWARE_ID
+from depthseg_ros.nodes.inputs import listen_to_transforms
+from depthseg_ros.nodes.subscriptions import find_offer, qos, type_name
+from depthseg_ros.nodes.transport import StreamMeter, loss_advice
+from depthseg_ros.runtime.machine import Finding
+from depthseg_ros.sensors.messages import Message, Role
+from depthseg_ros.sensors.options import SensorOptions
+from depthseg_ros.sensors.pairing import Arrival
+from depthseg_ros.sensors.rig import Rig
+from depthseg_ros.sensors.topics import choose_topics
+
+_KINDS = {type_name(kind): kind for kind in (Image, CompressedImage, CameraInfo, PointCloud2)}
+_DISCOVERY_SECONDS = 2.0
+_ROLES: tuple[Role, ...] = ("image", "camera_info", "depth", "depth/camera_info", "points")
+
+
+class Doctor(Node):
+    def __init__(self) -> None:
+        super().__init__("depthseg_doctor")
+        self._meters: dict[str, StreamMeter] = defaultdict(StreamMeter)
+        self._recent: dict[str, deque[Arrival]] = defaultdict(lambda: deque(maxlen=30))
+        self._reliable: dict[str, bool] = {}
+        self._transforms: list[tuple[Role, Arrival]] = []
+        self._statuses: dict[str, DiagnosticStatus] = {}
+        listen_to_transforms(self, lambda *heard: self._transforms.append(heard))
+        self.create_subscription(DiagnosticArray, "/diagnostics", self._hear_status, 50)
+
+    def examine(self, spin: Callable[[float], None], seconds: float) -> list[Finding]:
+        _listen(spin, _DISCOVERY_SECONDS)
+        self._subscribe_to_sensors()
+        _listen(spin, seconds)
+        nodes = list(self._check_nodes())
+        return [
+            *self._check_streams(),
+            *self._check_pairing(advise_only=bool(self._statuses)),
+            *nodes,
+        ]
+
+    def _subscribe_to_sensors(self) -> None:
+        topics = dict(self.get_topic_names_and_types())
+        for topic, types in topics.items():
+            # Subscribing to a camera's compressed copies would make its driver encode them.
+            is_copy = "compressed" in topic.rpartition("/")[2]
+            if "/segmentation/" in topic or (
+                is_copy and self.count_publishers(topic.rpartition("/")[0] or "/_")
+            ):
+                continue
+            for kind in filter(None, map(_KINDS.get, types)):
+                if (offer := find_offer(self, topic, kind)) and topic not in self._reliable:
+                    self._reliable[topic] = offer.reliable
+                    profile = qos(10, reliable=offer.reliable, latched=offer.latched)
+                    self.create_subscription(offer.kind, topic, partial(self._hear, topic), profile)
+
+    def _hear(self, topic: str, message: Message) -> None:
+        arrival = Arrival(message, time.monotonic())
+        self._meters[topic].add(arrival.stamp, arrival.time)
+        self._recent[topic].append(arrival)
+
+    def _hear_status(self, message: DiagnosticArray) -> None:
+        for status in message.status:
+            if status.hardware_id == HARDWARE_ID:
+                self._statuses[status.name] = status
+
+    def _check_streams(self) -> Iterator[Finding]:
+        for topic, reliable in self._reliable.items():
+            meter, policy = self._meters[topic], "reliable" if reliable else "best effort"
+            rate = meter.rate(time.monotonic())
+            if not reliable and (meter.loss() > 0.2 or not rate):
+                yield Finding("fix", f"{topic}: {loss_advice(meter.loss() if rate else 1)}")
+            elif not rate:
+                yield Finding("note", f"{topic} has a publisher but sent nothing")
+            elif not self._recent[topic][-1].stamp:
+                yield Finding("note", f"{topic} has no stamps, so it is paired by arrival alone")
+            else:
+                yield Finding("ok", f"{topic}: {rate:.1f} Hz, {policy}")
+
+    def _check_pairing(self, *, advise_only: bool) -> Iterator[Finding]:
+        """With default settings; a running node's own report, on its own settings, counts more."""
+        level: Literal["note", "fix"] = "note" if advise_only else "fix"
+        try:
+            chosen = choose_topics(
+                {t: heard[-1].message for t, heard in self._recent.items() if heard}, {}
+            )
+            topics = {role: chosen[role] for role in _ROLES if role in chosen}
+            arguments = (f"{role.replace('/', '_')}:={topic}" for role, topic in topics.items())
+            yield Finding("note", f"launch arguments for these sensors: {' '.join(arguments)}")
+            rig = Rig(SensorOptions().rig_settings(topics["image"], topics.get("depth", "")))
+            heard = [(role, new) for role, topic in topics.items() for new in self._recent[topic]]
+            for role, arrival in sorted(heard + self._transforms, key=lambda item: item[1].time):
+                rig.add(role, arrival)
+            images = self._recent[topics["image"]]
+            frame = rig.frame(images[-min(len(images), 5)], every_sensor=True)
+        except InputError as error:
+            yield Finding(level, str(error))
+            return
+        for topic, reason in frame.problems.items():
+            yield Finding(level, f"{topic} cannot be used as it is: {reason}")
+
+    def _check_nodes(self) -> Iterator[Finding]:
+        if not self._statuses:
+            yield Finding("note", "no segmentation node is running in this ROS domain")
+        for name, status in self._statuses.items():
+            healthy = status.level == DiagnosticStatus.OK and status.message == "labelling"
+            yield Finding("ok" if healthy else "fix", f"/{name}: {status.message}")
+
+
+def _listen(spin: Callable[[float], None], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        spin(0.05)

@@ -1,0 +1,88 @@
+"""The evaluation node: replays a bag into the segmentation node, scores it, reports and exits."""
+
+import logging
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+from rclpy.node import Node
+
+from depthseg_ros.bags.reader import Bag, BagOptions
+from depthseg_ros.errors import InputError
+from depthseg_ros.evaluation import report
+from depthseg_ros.evaluation.label_spaces import LabelSpace
+from depthseg_ros.evaluation.samples import BagTruth
+from depthseg_ros.evaluation.scorer import Scorer
+from depthseg_ros.files import new_folder
+from depthseg_ros.nodes.parameters import Parameters
+from depthseg_ros.nodes.replay import Replay
+from depthseg_ros.nodes.support import run_node
+from depthseg_ros.runtime.bundle import Bundle
+
+log = logging.getLogger("depthseg_ros.nodes.evaluation")  # __name__ may be __main__
+
+
+class EvaluationSettings(BagOptions):
+    bag: str = Field("", description="The bag to replay.")
+    mode: Literal["lockstep", "realtime"] = Field(
+        "lockstep", description="lockstep scores every frame; realtime keeps the bag's pace."
+    )
+    model: str = Field("outdoor", description="The model that the segmentation node runs.")
+    output: str = Field("", description="A new folder for the report; one in reports/ if empty.")
+    labels: str = Field("", description="A folder of ground-truth images.")
+    label_space: LabelSpace = Field("auto", description="What the ground truth's ids mean.")
+
+
+class EvaluationNode(Node):
+    def __init__(self) -> None:
+        super().__init__("evaluation")
+        self.settings = Parameters(self, EvaluationSettings, _refuse_changes).values
+
+
+def _refuse_changes(_settings: EvaluationSettings) -> None:
+    raise InputError("the evaluation node reads its parameters once, at the start")
+
+
+def _run(node: EvaluationNode, spin: Callable[[float], None]) -> None:
+    settings = node.settings
+    if not settings.bag:
+        raise InputError("set the parameter bag to the bag to replay")
+    path, model = Path(settings.bag).expanduser(), Bundle(settings.model).model
+    bag = Bag(path, settings)
+    labels = Path(settings.labels).expanduser() if settings.labels else None
+    truth = BagTruth(bag, labels, settings.label_space, model.classes)
+    destination = (
+        Path(settings.output).expanduser() if settings.output else report.default_folder(path)
+    )
+
+    with new_folder(destination) as folder:
+        folder.mkdir()
+        replay, lockstep = Replay(node, bag, spin), settings.mode == "lockstep"
+        with closing(report.video_in(folder)) as video:
+            scorer = Scorer(model, video if lockstep and not truth.exists else None)
+            for item, prediction in replay.lockstep() if lockstep else replay.realtime():
+                scorer.add(truth.sample(item), prediction)
+                if len(scorer.seconds) % 25 == 0:
+                    log.info("frame %d of %d", item.number + 1, bag.frame_count)
+        about: dict[str, Any] = {
+            "source": path.resolve().name,
+            "route": settings.mode,
+            "problems": bag.problems,
+            "frames_in_bag": bag.frame_count,
+            "frames_dropped": bag.frame_count - len(scorer.seconds),
+        }
+        runs = report.write_report(folder, model, about, {"live": scorer}, has_truth=truth.exists)
+    for heading, value in report.headline(runs)[1:]:
+        log.info("%s: %s", heading, value)
+    log.info("dropped %d frames; report: %s", about["frames_dropped"], destination / "report.html")
+
+
+def main() -> int:
+    return run_node(EvaluationNode, _run)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,63 @@
+"""The node's input topics."""
+
+import time
+from collections.abc import Callable
+
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2
+
+from depthseg_ros.nodes.subscriptions import MatchingSubscription, qos
+from depthseg_ros.nodes.support import optional_message, wall_timer
+from depthseg_ros.sensors.messages import Message, Role
+from depthseg_ros.sensors.pairing import Arrival
+
+# Type, and the image_transport subtopics to use when nothing publishes the topic itself.
+SENSOR_TOPICS: dict[Role, tuple[type, tuple[str, ...]]] = {
+    "camera_info": (CameraInfo, ()),
+    "depth/camera_info": (CameraInfo, ()),
+    "depth": (Image, ("compressedDepth", "compressed")),
+    "points": (PointCloud2, ()),
+    "image": (Image, ("compressed",)),
+}
+_REFRESH_SECONDS = 0.2
+
+
+class Inputs:
+    """Hands each message to `receive`, until destroyed."""
+
+    def __init__(self, node: Node, receive: Callable[[Role, Arrival], None]) -> None:
+        self._node = node
+        self.sensors = {
+            role: MatchingSubscription(node, role, kind, _heard(receive, role), transports)
+            for role, (kind, transports) in SENSOR_TOPICS.items()
+        }
+        self._timer = wall_timer(node, _REFRESH_SECONDS, self._refresh)
+
+    @property
+    def published(self) -> list[Role]:
+        return [role for role, subscription in self.sensors.items() if subscription.published]
+
+    def destroy(self) -> None:
+        self._node.destroy_timer(self._timer)
+        for subscription in self.sensors.values():
+            subscription.destroy()
+
+    def _refresh(self) -> None:
+        for subscription in self.sensors.values():
+            subscription.refresh()
+
+
+def listen_to_transforms(node: Node, receive: Callable[[Role, Arrival], None]) -> None:
+    """For the node's whole life, since a /tf_static that is not latched may be sent only once."""
+    kind = optional_message("tf2_msgs", "TFMessage", "TF is not read")
+    if kind is None:
+        return
+    node.create_subscription(
+        kind, "/tf_static", _heard(receive, "/tf_static"), qos(100, latched=True)
+    )
+    node.create_subscription(kind, "/tf_static", _heard(receive, "/tf_static"), qos(100))
+    node.create_subscription(kind, "/tf", _heard(receive, "/tf"), qos(100, reliable=False))
+
+
+def _heard(receive: Callable[[Role, Arrival], None], role: Role) -> Callable[[Message], None]:
+    return lambda message: receive(role, Arrival(message, time.monotonic()))

@@ -1,0 +1,50 @@
+"""ROS parameters, declared and validated from one pydantic model."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from pydantic import ValidationError
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from depthseg_ros.architecture import Settings
+from depthseg_ros.errors import DepthsegError, InputError, describe
+
+Values = TypeVar("Values", bound=Settings)
+
+
+class Parameters(Generic[Values]):
+    """`apply` sees each valid change before it takes effect, and may refuse it by raising."""
+
+    def __init__(self, node: Node, model: type[Values], apply: Callable[[Values], None]) -> None:
+        self._apply = apply
+        # Dynamic typing lets `1` stand for `1.0`; pydantic does the checking.
+        given = {
+            name: node.declare_parameter(
+                name,
+                field.default,
+                ParameterDescriptor(description=field.description, dynamic_typing=True),
+            ).value
+            for name, field in model.model_fields.items()
+        }
+        self.values = _validated(model, given)
+        node.add_on_set_parameters_callback(self._on_set)
+
+    def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
+        current = self.values.model_dump()
+        changes = {new.name: new.value for new in parameters if new.name in current}
+        try:
+            values = _validated(type(self.values), current | changes)
+            self._apply(values)
+        except DepthsegError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self.values = values
+        return SetParametersResult(successful=True)
+
+
+def _validated(model: type[Values], values: dict[str, object]) -> Values:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise InputError(describe(error)) from error

@@ -1,0 +1,153 @@
+"""A bag into the live segmentation node, and the node's answers back."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from rclpy.node import Node
+from sensor_msgs import msg as sensor_msgs
+
+from depthseg_ros.bags.reader import Bag, BagFrame, Event
+from depthseg_ros.bags.types import STORE
+from depthseg_ros.errors import BackendError
+from depthseg_ros.evaluation.scorer import Prediction, readings_of
+from depthseg_ros.nodes.subscriptions import qos
+from depthseg_ros.nodes.support import optional_message
+from depthseg_ros.sensors.messages import Message, stamp_of
+from depthseg_ros.sensors.pixels import raw_pixels
+
+_OUTPUTS = {"labels": "uint8", "depth": "float32", "measured": "uint8"}
+_START_SECONDS = 1800  # a first start builds engines
+_ANSWER_SECONDS = 20
+_LAST_ANSWER_SECONDS = 3
+_ATTEMPTS = 3
+_UNANSWERED_KEPT = 64
+
+
+class Replay:
+    """Publishes under the node's default topic names. `spin` takes the longest time to block."""
+
+    def __init__(self, node: Node, bag: Bag, spin: Callable[[float], None]) -> None:
+        self._bag, self._spin = bag, spin
+        self._publishers = {
+            role: node.create_publisher(
+                getattr(sensor_msgs, bag.type_of(role).rpartition("/")[2]), role, qos(5)
+            )
+            for role in bag.topics
+            if role != "labels"
+        }
+        if transforms := optional_message("tf2_msgs", "TFMessage", "TF is not replayed"):
+            self._publishers["/tf"] = node.create_publisher(transforms, "/tf", qos(100))
+            latched = qos(100, latched=True)
+            self._publishers["/tf_static"] = node.create_publisher(
+                transforms, "/tf_static", latched
+            )
+        self._subscriptions = [
+            node.create_subscription(
+                sensor_msgs.Image, f"segmentation/{name}", partial(self._hear, name), qos(5)
+            )
+            for name in _OUTPUTS
+        ]
+        self._sent: dict[int, float] = {}
+        self._heard: dict[int, dict[str, tuple[Message, float]]] = {}
+
+    def lockstep(self) -> Iterator[tuple[BagFrame, Prediction]]:
+        """Send each image after the messages that belong to it, and wait for its labels."""
+        self._wait_for_node()
+        for item in self._bag.read():
+            if isinstance(item, Event):
+                if item.role in ("/tf", "/tf_static"):
+                    self._publish(item.role, item.arrival.message)
+            elif item.frame:
+                yield item, self._ask(item)
+
+    def realtime(self) -> Iterator[tuple[BagFrame, Prediction]]:
+        """Send everything at the pace it was recorded, and yield the frames that were answered."""
+        self._wait_for_node()
+        pending: dict[int, BagFrame] = {}
+        origin, stamp = None, 0
+        for item in self._bag.read():
+            if isinstance(item, Event):
+                origin = origin or time.monotonic() - item.arrival.time
+                while (early := origin + item.arrival.time - time.monotonic()) > 0:
+                    self._spin(early)
+                self._publish(item.role, item.arrival.message)
+                self._spin(0)
+            elif item.frame:
+                pending[stamp := item.image.stamp] = item
+                _forget_oldest(pending)
+            yield from self._collect(pending)
+        if stamp in pending:
+            self._spin_until(lambda: self._answered(stamp), _LAST_ANSWER_SECONDS)
+        yield from self._collect(pending)
+
+    def _ask(self, item: BagFrame) -> Prediction:
+        assert item.frame
+        stamp, readings = item.image.stamp, readings_of(item.frame)
+        # Topics are not ordered against each other: ask again if the image overtook its depth.
+        for _ in range(_ATTEMPTS):
+            self._heard.pop(stamp, None)
+            for role, message in (*item.frame.used.items(), ("image", item.image.message)):
+                self._publish(role, message)
+            if self._spin_until(lambda: self._answered(stamp), _ANSWER_SECONDS):
+                prediction = self._take(item)
+                if (prediction.source != "estimated") == (readings is not None and readings.any()):
+                    return prediction
+        raise BackendError(
+            f"the segmentation node did not label frame {item.number} with the depth that the bag "
+            "has for it; its log says why"
+        )
+
+    def _collect(self, pending: dict[int, BagFrame]) -> Iterator[tuple[BagFrame, Prediction]]:
+        for stamp in list(filter(self._answered, pending)):
+            yield pending[stamp], self._take(pending.pop(stamp))
+
+    def _take(self, item: BagFrame) -> Prediction:
+        assert item.frame
+        heard = self._heard.pop(item.image.stamp)
+        labels, depth, measured = (
+            raw_pixels(heard[name][0], dtype, 1)[..., 0] for name, dtype in _OUTPUTS.items()
+        )
+        seconds = heard["labels"][1] - self._sent[item.image.stamp]
+        if not np.any(measured):
+            return Prediction(labels, depth, depth, "estimated", seconds)
+        source = "lidar" if item.frame.depth is None else "sensor"
+        return Prediction(labels, depth, None, source, seconds)
+
+    def _publish(self, role: str, message: Message) -> None:
+        if role in self._publishers:
+            data = bytes(STORE.serialize_cdr(message, message.__msgtype__))
+            if role == "image":
+                self._sent[stamp_of(message)] = time.monotonic()
+                _forget_oldest(self._sent, 4 * _UNANSWERED_KEPT)
+            self._publishers[role].publish(data)
+
+    def _hear(self, name: str, message: Message) -> None:
+        self._heard.setdefault(stamp_of(message), {})[name] = message, time.monotonic()
+        _forget_oldest(self._heard)
+
+    def _answered(self, stamp: int) -> bool:
+        return len(self._heard.get(stamp, ())) == len(_OUTPUTS) and stamp in self._sent
+
+    def _wait_for_node(self) -> None:
+        def connected() -> bool:
+            return all(
+                publisher.get_subscription_count() for publisher in self._publishers.values()
+            )
+
+        if not self._spin_until(connected, _START_SECONDS):
+            raise BackendError("no active segmentation node subscribed to the replayed topics")
+        self._spin_until(lambda: False, 1)  # matching is not complete on both sides at once
+
+    def _spin_until(self, done: Callable[[], bool], seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while not done() and time.monotonic() < deadline:
+            self._spin(0.05)
+        return done()
+
+
+def _forget_oldest(by_stamp: dict[int, Any], kept: int = _UNANSWERED_KEPT) -> None:
+    if len(by_stamp) > kept:
+        del by_stamp[next(iter(by_stamp))]

@@ -1,0 +1,98 @@
+"""The node while it is active: messages in, frames through the network, topics out."""
+
+import logging
+import time
+
+from rclpy.node import Node
+
+from depthseg_ros.errors import DepthsegError
+from depthseg_ros.nodes.health import Health, Report, Served
+from depthseg_ros.nodes.inputs import Inputs
+from depthseg_ros.nodes.outputs import Outputs
+from depthseg_ros.nodes.parameters import Parameters
+from depthseg_ros.nodes.settings import NodeSettings
+from depthseg_ros.nodes.worker import Worker
+from depthseg_ros.runtime.products import Products
+from depthseg_ros.runtime.segmenter import Segmenter
+from depthseg_ros.sensors.messages import Role
+from depthseg_ros.sensors.pairing import Arrival
+from depthseg_ros.sensors.rig import DEPTH_ROLES, Rig
+
+log = logging.getLogger(__name__)
+
+
+class Session:
+    def __init__(
+        self,
+        node: Node,
+        segmenter: Segmenter,
+        rig: Rig,
+        outputs: Outputs,
+        parameters: Parameters[NodeSettings],
+    ) -> None:
+        self._segmenter, self._rig, self._outputs = segmenter, rig, outputs
+        self._parameters = parameters
+        self._health = Health()
+        self._said_camera_is_assumed = False
+        self._inputs = Inputs(node, self._receive)
+        self._worker = Worker(self._serve, self._patience)
+
+    def stop(self) -> None:
+        self._worker.stop()
+        self._inputs.destroy()
+
+    def report(self) -> Report:
+        image = self._inputs.sensors["image"]
+        report = self._health.report(
+            image.offer.topic, published=image.published, reliable=image.offer.reliable
+        )
+        about = {"model": self._segmenter.model.name, "back end": self._segmenter.backend}
+        return report._replace(values=about | report.values)
+
+    def _receive(self, role: Role, arrival: Arrival) -> None:
+        self._rig.add(role, arrival)
+        if role == "image":
+            self._health.received(arrival.stamp, arrival.time)
+            self._worker.offer(arrival)
+        else:
+            self._worker.wake()
+
+    def _patience(self, image: Arrival) -> float:
+        waiting = self._rig.worth_waiting(image, self._inputs.published)
+        return self._rig.settings.timing.wait if waiting else 0.0
+
+    def _serve(self, image: Arrival) -> None:
+        try:
+            self._label(image)
+        except DepthsegError as error:
+            self._health.failed(str(error))
+        except Exception as error:  # whatever a driver or library raises costs only this frame
+            self._health.failed(f"{type(error).__name__}: {error}")
+
+    def _label(self, image: Arrival) -> None:
+        started, settings, segmenter = time.monotonic(), self._parameters.values, self._segmenter
+        frame = self._rig.frame(image)
+        decoded = time.monotonic()
+        result = segmenter.segment(frame.rgb, frame.depth, frame.camera, frame.points)
+        inference = time.monotonic() - decoded
+        products = Products(
+            frame.rgb,
+            result,
+            segmenter.palette,
+            settings.mask_indices(segmenter.class_names),
+            settings.overlay_opacity,
+            settings.estimated_points,
+        )
+        self._outputs.publish(image.message.header, products)
+
+        problems, calibrated = dict(frame.problems), frame.camera is not None
+        if frame.points is not None and result.depth_source == "estimated":
+            problems["points"] = "none of them falls in the camera's view; check the transform"
+        for role in DEPTH_ROLES:
+            if role in self._inputs.published and not self._rig.has_heard(role):
+                problems[role] = "it has a publisher, but no message has arrived"
+        if not calibrated and not self._said_camera_is_assumed:
+            self._said_camera_is_assumed = True
+            log.warning("no usable camera_info: assuming the camera the model was trained with")
+        times = image.time, started, inference, time.monotonic()
+        self._health.served(Served(*times, result.depth_source, calibrated), problems)

@@ -1,0 +1,54 @@
+"""Noticing images that DDS lost on the way, and saying what helps."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from depthseg_ros.resources import resource
+
+_WINDOW_SECONDS = 5
+
+
+def profile_path() -> str:
+    return str(resource("config") / "fastdds_large_images.xml")
+
+
+def loss_advice(share: float) -> str:
+    return (
+        f"about {share:.0%} of a best-effort publisher's images do not arrive. Make it reliable, "
+        f"or start it with FASTRTPS_DEFAULT_PROFILES_FILE={profile_path()}"
+    )
+
+
+def recent_rate(times: Sequence[float], now: float) -> float:
+    """Events per second over the last few seconds."""
+    recent = [time for time in times if now - time < _WINDOW_SECONDS]
+    if len(recent) < 2:
+        return len(recent) / _WINDOW_SECONDS
+    return (len(recent) - 1) / max(recent[-1] - recent[0], now - recent[1], 1e-6)
+
+
+class StreamMeter:
+    """The rate of a topic, and how much of it is missing, judged by gaps in its stamps."""
+
+    def __init__(self) -> None:
+        self._stamps: deque[int] = deque(maxlen=100)
+        self._times: deque[float] = deque(maxlen=100)
+
+    def add(self, stamp: int, now: float) -> None:
+        if self._times and now - self._times[-1] > _WINDOW_SECONDS:
+            self._stamps.clear()  # a pause is no loss
+        self._stamps.append(stamp)
+        self._times.append(now)
+
+    def rate(self, now: float) -> float:
+        return recent_rate(self._times, now)
+
+    def loss(self) -> float:
+        gaps = np.diff(self._stamps)
+        gaps = gaps[gaps > 0]
+        if len(gaps) < 5:
+            return 0.0
+        periods = np.rint(gaps / np.quantile(gaps, 0.1)).clip(1, 30)
+        return float(1 - len(gaps) / periods.sum())

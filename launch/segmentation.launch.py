@@ -1,0 +1,104 @@
+"""The segmentation node, with presets for common cameras and an optional RViz."""
+
+import os
+from pathlib import Path
+
+import yaml
+from ament_index_python.packages import get_package_share_directory
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+# `ros2 launch` runs the system's Python, which lacks our dependencies: import nothing of ours.
+CONFIG = Path(get_package_share_directory("depthseg_ros")) / "config"
+CAMERAS = yaml.safe_load((CONFIG / "cameras.yaml").read_bytes())
+PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+
+TOPICS = {
+    "image": "Colour topic: Image or CompressedImage.",
+    "camera_info": "The colour camera's CameraInfo topic; by default the one beside the image.",
+    "depth": "Depth topic: Image or compressedDepth.",
+    "depth/camera_info": "The depth camera's CameraInfo topic; by default the one beside depth.",
+    "points": "LIDAR topic: PointCloud2.",
+}
+TEXT_PARAMETERS = {
+    "model": "indoor, outdoor, or the folder of a bundle.",
+    "backend": "auto, tensorrt, openvino or torch.",
+    "precision": "auto, fp16 or fp32.",
+    "calibration": "A calibration file or KITTI folder that replaces CameraInfo and TF.",
+    "mask_classes": "The classes in segmentation/mask, joined by commas.",
+}
+TYPED_PARAMETERS = {
+    "confidence_threshold": "Pixels less probable than this, from 0 to 1, become 255.",
+    "rectified": "Whether the image is rectified: true, false or auto.",
+    "autostart": "false leaves the lifecycle transitions to a manager.",
+    "use_sim_time": "true when a bag publishes /clock.",
+}
+OTHER_ARGUMENTS = {
+    "namespace": ("", "Namespace of the node and its topics; one for each camera."),
+    "params_file": (str(CONFIG / "segmentation.yaml"), "Parameters; launch arguments win."),
+    "rviz": ("false", "true opens RViz on the outputs."),
+    "fixed_frame": ("camera_link", "RViz's fixed frame."),
+}
+
+
+def launch_nodes(context: LaunchContext) -> list[Node]:
+    given = {name: value for name, value in context.launch_configurations.items() if value}
+    preset = CAMERAS.get(given["camera"], {})
+    named = {role: given[key] for role in TOPICS if (key := role.replace("/", "_")) in given}
+    beside = {
+        info: os.path.join(
+            os.path.dirname(
+                named[image].removesuffix("/compressed").removesuffix("/compressedDepth")
+            ),
+            "camera_info",
+        )
+        for image, info in (("image", "camera_info"), ("depth", "depth/camera_info"))
+        if image in named
+    }
+    arguments = {
+        name: ParameterValue(given[name], value_type=str)
+        for name in TEXT_PARAMETERS
+        if name in given
+    } | {name: yaml.safe_load(given[name]) for name in TYPED_PARAMETERS if name in given}
+    if not Path(given["params_file"]).expanduser().is_file():  # launch_ros would only warn
+        raise FileNotFoundError(f"params_file {given['params_file']} does not exist")
+    own_profile = any(name in os.environ for name in PROFILE_VARIABLES)
+    profile = dict.fromkeys(PROFILE_VARIABLES, str(CONFIG / "fastdds_large_images.xml"))
+    shared = {"namespace": given.get("namespace"), "additional_env": {} if own_profile else profile}
+    parameters = [preset.get("parameters"), os.path.expanduser(given["params_file"]), arguments]
+    nodes = [
+        Node(
+            package="depthseg_ros",
+            executable="segmentation_node",
+            parameters=list(filter(None, parameters)),
+            remappings=list((preset.get("topics", {}) | beside | named).items()),
+            output="screen",
+            **shared,
+        )
+    ]
+    if yaml.safe_load(given["rviz"]):
+        layout = ["-d", str(CONFIG / "segmentation.rviz"), "-f", given["fixed_frame"]]
+        nodes.append(Node(package="rviz2", executable="rviz2", arguments=layout, **shared))
+    return nodes
+
+
+def generate_launch_description() -> LaunchDescription:
+    optional = TOPICS | TEXT_PARAMETERS | TYPED_PARAMETERS
+    described = {name.replace("/", "_"): ("", text) for name, text in optional.items()}
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument(
+                "camera",
+                default_value="none",
+                choices=["none", *CAMERAS],
+                description="Use this driver's default topics.",
+            ),
+            *(
+                DeclareLaunchArgument(name, default_value=default, description=text)
+                for name, (default, text) in (described | OTHER_ARGUMENTS).items()
+            ),
+            OpaqueFunction(function=launch_nodes),
+        ]
+    )

@@ -1,6 +1,5 @@
 """The node from publish to receive: its overhead by image size, then age and memory under load."""
 
-import os
 import time
 
 import numpy as np
@@ -8,7 +7,6 @@ import psutil
 import typer
 
 from depthseg_ros.nodes.conversions import camera_info_message, image_message
-from depthseg_ros.nodes.transport import profile_path
 from depthseg_ros.runtime.products import IMAGE_ENCODINGS
 from depthseg_ros.sensors.messages import Message, stamp_of
 from tools.harness import Client, Process, header, isolate_dds, node_command
@@ -82,7 +80,6 @@ def overload(inference: float, minutes: float) -> None:
 
 def main(minutes: float = 10) -> None:
     isolate_dds()
-    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = profile_path()  # as the launch files do
     inference = one_at_a_time((640, 480), ["labels"])
     one_at_a_time((640, 480), [*IMAGE_ENCODINGS, "camera_info", "points"])
     one_at_a_time((2024, 1518), ["labels"])

@@ -1,18 +1,13 @@
 """Replay a KITTI bag into the live node, score it, write the report and exit."""
 
 import os
-from pathlib import Path
 
 import yaml
-from ament_index_python.packages import get_package_share_directory
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
-
-PROFILE = Path(get_package_share_directory("depthseg_ros")) / "config/fastdds_large_images.xml"
-PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 # Default and description, by the nodes that take the argument.
 BOTH = {
@@ -46,7 +41,6 @@ def finish(event: ProcessExited, context: LaunchContext) -> Shutdown | None:
 
 def launch_nodes(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
-    own_profile = any(name in os.environ for name in PROFILE_VARIABLES)
     return [
         Node(
             package="depthseg_ros",
@@ -62,7 +56,6 @@ def launch_nodes(context: LaunchContext) -> list[Node]:
                 },
                 {"rectified": yaml.safe_load(given["rectified"])},
             ],
-            additional_env={} if own_profile else dict.fromkeys(PROFILE_VARIABLES, str(PROFILE)),
             output="screen",
             on_exit=finish,
         )

@@ -1,12 +1,13 @@
 """The segmentation node, with presets for common cameras and an optional RViz."""
 
 import os
+import re
 from pathlib import Path
 
 import yaml
 from ament_index_python.packages import get_package_share_directory
-from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -43,45 +44,50 @@ OTHER_ARGUMENTS = {
 }
 
 
-def launch_nodes(context: LaunchContext) -> list[Node]:
-    given = {name: value for name, value in context.launch_configurations.items() if value}
-    preset = CAMERAS.get(given["camera"], {})
+def remappings(preset: dict[str, str], given: dict[str, str]) -> dict[str, str]:
     named = {role: given[key] for role in TOPICS if (key := role.replace("/", "_")) in given}
     beside = {
-        info: os.path.join(
-            os.path.dirname(
-                named[image].removesuffix("/compressed").removesuffix("/compressedDepth")
-            ),
-            "camera_info",
-        )
+        info: re.sub(r"[^/]*(/compressed(Depth)?)?$", "camera_info", named[image], count=1)
         for image, info in (("image", "camera_info"), ("depth", "depth/camera_info"))
         if image in named
     }
+    return preset | beside | named
+
+
+def launch_nodes(context: LaunchContext) -> list[Action]:
+    given = {name: value for name, value in context.launch_configurations.items() if value}
+    preset, namespace = CAMERAS.get(given["camera"], {}), given.get("namespace")
+    file = Path(given["params_file"]).expanduser()
+    if not file.is_file():  # launch_ros would only warn
+        raise FileNotFoundError(f"params_file {file} does not exist")
     arguments = {
-        name: ParameterValue(given[name], value_type=str)
-        for name in TEXT_PARAMETERS
-        if name in given
-    } | {name: yaml.safe_load(given[name]) for name in TYPED_PARAMETERS if name in given}
-    if not Path(given["params_file"]).expanduser().is_file():  # launch_ros would only warn
-        raise FileNotFoundError(f"params_file {given['params_file']} does not exist")
-    own_profile = any(name in os.environ for name in PROFILE_VARIABLES)
-    profile = dict.fromkeys(PROFILE_VARIABLES, str(CONFIG / "fastdds_large_images.xml"))
-    shared = {"namespace": given.get("namespace"), "additional_env": {} if own_profile else profile}
-    parameters = [preset.get("parameters"), os.path.expanduser(given["params_file"]), arguments]
-    nodes = [
+        name: ParameterValue(value, value_type=str)
+        if name in TEXT_PARAMETERS
+        else yaml.safe_load(value)
+        for name, value in given.items()
+        if name in TEXT_PARAMETERS | TYPED_PARAMETERS
+    }
+    actions: list[Action] = []
+    # Camera drivers that are launched after this file inherit the profile, and they need it most.
+    if not any(name in os.environ for name in PROFILE_VARIABLES):
+        profile = str(CONFIG / "fastdds_large_images.xml")
+        actions += [SetEnvironmentVariable(name, profile) for name in PROFILE_VARIABLES]
+    actions.append(
         Node(
             package="depthseg_ros",
             executable="segmentation_node",
-            parameters=list(filter(None, parameters)),
-            remappings=list((preset.get("topics", {}) | beside | named).items()),
+            namespace=namespace,
+            parameters=list(filter(None, [preset.get("parameters"), file, arguments])),
+            remappings=list(remappings(preset.get("topics", {}), given).items()),
             output="screen",
-            **shared,
         )
-    ]
+    )
     if yaml.safe_load(given["rviz"]):
         layout = ["-d", str(CONFIG / "segmentation.rviz"), "-f", given["fixed_frame"]]
-        nodes.append(Node(package="rviz2", executable="rviz2", arguments=layout, **shared))
-    return nodes
+        actions.append(
+            Node(package="rviz2", executable="rviz2", namespace=namespace, arguments=layout)
+        )
+    return actions
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -22,6 +22,7 @@ from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 from std_msgs.msg import Header
 
 from depthseg_ros.nodes.subscriptions import qos
+from depthseg_ros.nodes.transport import use_large_image_profile
 from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.sensors.messages import Message, stamp_of
 from depthseg_ros.sensors.pixels import raw_pixels
@@ -112,6 +113,7 @@ class Client:
 
     def __init__(self, outputs: Iterable[str] = ("labels",), kept: int = 64) -> None:
         self.namespace = next(_namespaces)
+        use_large_image_profile()
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
         self.node = rclpy.create_node("client", namespace=self.namespace, context=self._context)

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Sequence
 
 from rclpy.node import Node
 
@@ -35,7 +36,7 @@ class Session:
         self._health = Health()
         self._said_camera_is_assumed = False
         self._inputs = Inputs(node, self._receive)
-        self._worker = Worker(self._serve, self._patience)
+        self._worker = Worker(self._serve, self._choose, self._patience)
 
     def stop(self) -> None:
         self._worker.stop()
@@ -56,6 +57,9 @@ class Session:
             self._worker.offer(arrival)
         else:
             self._worker.wake()
+
+    def _choose(self, images: Sequence[Arrival]) -> Arrival:
+        return self._rig.preferred(images, self._inputs.published)
 
     def _patience(self, image: Arrival) -> float:
         waiting = self._rig.worth_waiting(image, self._inputs.published)

@@ -15,6 +15,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
 from depthseg_ros.errors import DepthsegError
+from depthseg_ros.nodes.transport import use_large_image_profile
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ def run_node(
     create: Callable[[], Node], run: Callable[[Any, Callable[[float], None]], None]
 ) -> int:
     """Call `run` with the node and a function that spins it once. Returns the exit status."""
+    use_large_image_profile()
     # With rclpy's handlers, Ctrl-C would end the context under the inference thread's feet.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     _on_stop(_interrupt)

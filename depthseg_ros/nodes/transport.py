@@ -1,11 +1,14 @@
 """Noticing images that DDS lost on the way, and saying what helps."""
 
+import os
 from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
 from depthseg_ros.resources import resource
+
+PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 _WINDOW_SECONDS = 5
 
@@ -14,10 +17,17 @@ def profile_path() -> str:
     return str(resource("config") / "fastdds_large_images.xml")
 
 
+def use_large_image_profile() -> None:
+    """Without it even reliable images can take seconds to arrive. A user's own profile stays."""
+    if not any(name in os.environ for name in PROFILE_VARIABLES):
+        os.environ.update(dict.fromkeys(PROFILE_VARIABLES, profile_path()))
+
+
 def loss_advice(share: float) -> str:
     return (
         f"about {share:.0%} of a best-effort publisher's images do not arrive. Make it reliable, "
-        f"or start it with FASTRTPS_DEFAULT_PROFILES_FILE={profile_path()}"
+        f"or start it with {PROFILE_VARIABLES[0]} (from Kilted on, {PROFILE_VARIABLES[1]}) "
+        f"set to {profile_path()}"
     )
 
 

@@ -1,28 +1,35 @@
-"""The inference thread. It always takes the newest image, so no queue can build up."""
+"""The inference thread. Images that it had no time for are dropped, so no queue can build up."""
 
 import threading
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 
 from depthseg_ros.sensors.pairing import Arrival
 
 
+_CANDIDATES = 4
+
+
 class Worker:
-    """`patience` says for how many seconds after its arrival an image should still be held."""
+    """`choose` picks among the last few images; `patience` is how long to hold one."""
 
     def __init__(
-        self, process: Callable[[Arrival], None], patience: Callable[[Arrival], float]
+        self,
+        process: Callable[[Arrival], None],
+        choose: Callable[[Sequence[Arrival]], Arrival],
+        patience: Callable[[Arrival], float],
     ) -> None:
-        self._process, self._patience = process, patience
+        self._process, self._choose, self._patience = process, choose, patience
         self._changed = threading.Condition()
-        self._newest: Arrival | None = None
+        self._images: deque[Arrival] = deque(maxlen=_CANDIDATES)
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="inference", daemon=True)
         self._thread.start()
 
     def offer(self, image: Arrival) -> None:
         with self._changed:
-            self._newest = image
+            self._images.append(image)
             self._changed.notify()
 
     def wake(self) -> None:
@@ -43,10 +50,14 @@ class Worker:
 
     def _next(self) -> Arrival | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._newest or self._stopping)
+            self._changed.wait_for(lambda: self._images or self._stopping)
+            if self._stopping:
+                return None
+            image = self._choose(self._images)
+            while self._images.popleft() is not image:
+                pass
             # A held image is not swapped for a newer one, or late depth would never catch up.
-            image, self._newest = self._newest, None
-            while image and not self._stopping:
+            while not self._stopping:
                 remaining = image.time + self._patience(image) - time.monotonic()
                 if remaining <= 0:
                     return image

@@ -43,7 +43,7 @@ class StampedBuffer:
         self.last_heard = -math.inf
 
     def add(self, arrival: Arrival) -> None:
-        if self._recent and arrival.stamp < self._recent[-1].stamp:
+        if not self._recent or arrival.stamp < self._recent[-1].stamp:
             self._recent.clear()
             self._restarted = arrival.time
         self._recent.append(arrival)
@@ -71,16 +71,18 @@ class StampedBuffer:
         can_catch_up = max(lag, silence) <= 2 * period + timing.tolerance + timing.wait
         return next_is_nearer and can_catch_up
 
+    def has_partner(self, image: Arrival, timing: Timing) -> bool:
+        nearest = self._nearest(image, timing)
+        return nearest is not None and self._close_enough(self._gap(nearest, image, timing), timing)
+
     def partner(self, image: Arrival, timing: Timing) -> Message:
         """The message nearest the image's stamp; raises with the reason if none will do."""
-        fresh = [new for new in self._recent if image.time - new.time <= _FRESH_SECONDS]
-        if not fresh:
+        nearest = self._nearest(image, timing)
+        if nearest is None:
             silence = image.time - self.last_heard
             raise InputError(f"nothing has arrived for {silence:.1f} s")
-        nearest = min(reversed(fresh), key=lambda other: abs(self._gap(other, image, timing)))
         gap = self._gap(nearest, image, timing)
-        # Stamps that hover at the tolerance would otherwise switch the source on every frame.
-        self._in_step = abs(gap) <= timing.tolerance * (1 if self._in_step else _REJOIN_SHARE)
+        self._in_step = self._close_enough(gap, timing)
         if not self._in_step:
             raise InputError(
                 f"the nearest stamp is {gap:+.3f} s from the image's, and the tolerance is "
@@ -88,6 +90,14 @@ class StampedBuffer:
                 f"{timing.offset - gap:.3f}"
             )
         return nearest.message
+
+    def _nearest(self, image: Arrival, timing: Timing) -> Arrival | None:
+        fresh = (new for new in reversed(self._recent) if image.time - new.time <= _FRESH_SECONDS)
+        return min(fresh, key=lambda other: abs(self._gap(other, image, timing)), default=None)
+
+    def _close_enough(self, gap: float, timing: Timing) -> bool:
+        # Stamps that hover at the tolerance would otherwise switch the source on every frame.
+        return abs(gap) <= timing.tolerance * (1 if self._in_step else _REJOIN_SHARE)
 
     @staticmethod
     def _gap(other: Arrival, image: Arrival, timing: Timing) -> float:

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,6 +81,18 @@ class Rig:
                 else role in INFO_ROLES and not self.has_heard(role)
                 for role in published
             )
+
+    def preferred(self, images: Sequence[Arrival], published: Collection[Role]) -> Arrival:
+        """The newest image; or, when depth runs slower, one just before it that has depth."""
+        newest, timing = images[-1], self.settings.timing
+        if len(images) == 1 or self.worth_waiting(newest, published):
+            return newest
+        with self._lock:
+            for image in reversed(images):
+                paired = any(depth.has_partner(image, timing) for depth in self._buffers.values())
+                if paired and newest.time - image.time <= timing.wait:
+                    return image
+        return newest
 
     def frame(self, image: Arrival, *, every_sensor: bool = False) -> Frame:
         """Raises only if the image is bad: any other fault costs just the sensor that has it.

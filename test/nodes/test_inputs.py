@@ -12,7 +12,7 @@ pytest.importorskip("rclpy")
 from sensor_msgs.msg import CameraInfo, Image
 
 from depthseg_ros.nodes.conversions import image_message
-from depthseg_ros.nodes.transport import profile_path
+from depthseg_ros.nodes.transport import PROFILE_VARIABLES, profile_path
 from depthseg_ros.sensors.messages import stamp_of
 from depthseg_ros.sensors.projection import readings_as_points, transform_points
 from tools.harness import Process, header, pixels_of, wait_for
@@ -20,13 +20,14 @@ from tools.harness import Process, header, pixels_of, wait_for
 from support import messages
 from support.robot import cloud_of, to_rclpy
 
-BEST_EFFORT_CAMERA = """
+CAMERA = """
 import sys, time, rclpy, numpy as np
 from depthseg_ros.nodes.conversions import Image, image_message
 from depthseg_ros.nodes.subscriptions import qos
 from tools.harness import header
 rclpy.init()
-camera = rclpy.create_node("camera").create_publisher(Image, sys.argv[1], qos(1, reliable=False))
+profile = qos(5, reliable=sys.argv[2] == "reliable")
+camera = rclpy.create_node("camera").create_publisher(Image, sys.argv[1], profile)
 for frame in range(600):
     camera.publish(image_message(header(1 + frame * 10**8), np.zeros((720, 1280, 3), "u1"), "rgb8"))
     time.sleep(0.1)
@@ -45,13 +46,30 @@ def test_the_newest_frame_wins(start):
     assert stamp_of(robot.heard["labels"][-1][0]) == stamp_of(frames[-1]["image"])
 
 
-def test_a_best_effort_camera_with_the_shipped_profile_loses_nothing(start):
+def camera(robot, reliability, *, profile):
+    without = [] if profile else ["env", *(f"-u{name}" for name in PROFILE_VARIABLES)]
+    return Process(
+        [*without, sys.executable, "-c", CAMERA, f"{robot.namespace}/image", reliability]
+    )
+
+
+@pytest.mark.parametrize(("reliability", "profile"), [("reliable", False), ("best_effort", True)])
+def test_full_size_images_arrive(start, reliability, profile):
     robot = start()
-    command = [sys.executable, "-c", BEST_EFFORT_CAMERA, f"{robot.namespace}/image"]
-    with Process(command, {"FASTRTPS_DEFAULT_PROFILES_FILE": profile_path()}):
-        wait_for(lambda: int(robot.diagnostics.get("frames received", 0)) > 40, "frames")
-        assert "lost" not in robot.status.message
+    with camera(robot, reliability, profile=profile):
+        wait_for(lambda: int(robot.diagnostics.get("frames received", 0)) > 30, "frames")
+        assert robot.status.message == "labelling"
         assert robot.heard["labels"][-1][0].width == 1280
+
+
+def test_loss_that_only_the_sender_can_mend_is_diagnosed(start):
+    robot = start()
+    robot.advertise("image", Image, reliable=False)
+    for frame in (0, 1, 2, 5, 9, 10, 15, 19, 20, 26):  # what is left of a stream at 30 Hz
+        robot.publish(robot.frame(stamp=10**9 + frame * 33_333_333))
+        time.sleep(0.1)
+    status = robot.wait_for_status("65% of a best-effort publisher's images do not arrive")
+    assert profile_path() in status.message
 
 
 def test_publishers_come_and_go_in_any_form(start, indoor):

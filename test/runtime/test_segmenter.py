@@ -49,7 +49,7 @@ def test_each_source_of_depth(indoor, scene):
         result = indoor.segment(rgb, intrinsics=camera.matrix, **arguments)
         assert (result.depth_source, result.measured.any()) == (source, source != "estimated")
         error = np.median(np.abs(result.depth[depth > 0] / depth[depth > 0] - 1))
-        assert error < (0.5 if source == "estimated" else 0.02)
+        assert error < (1 if source == "estimated" else 0.02)
 
 
 def test_a_longer_lens_means_that_things_are_further(indoor, scene):

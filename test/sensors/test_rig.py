@@ -55,6 +55,19 @@ def test_depth_at_a_third_of_the_rate_serves_every_frame(robot):
     assert None not in [robot.paired(1.016 + step / 30) for step in range(30)]
 
 
+def test_slow_depth_is_met_by_an_image_just_before_the_newest(robot):
+    images = []
+    for stamp in (0.8, 1.0):
+        robot.depth(stamp)
+    for step in range(4):
+        robot.now = step / 30
+        images.append(robot.image(1 + robot.now))
+    assert robot.rig.preferred(images, ["depth"]) is images[1]
+    robot.now = 0.3
+    images.append(robot.image(1.3))
+    assert robot.rig.preferred(images, ["depth"]) is images[-1]
+
+
 def test_a_dropout_is_named_and_recovered_from(robot):
     robot.depth(1.0)
     robot.now = 5

@@ -2,7 +2,14 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 PATCH = 14
 GRID_STRIDE = PATCH // 2
@@ -17,7 +24,7 @@ class Settings(BaseModel):
 
 
 class EncoderSource(Settings):
-    """A frozen timm vision transformer on the Hugging Face hub."""
+    """A pretrained timm vision transformer on the Hugging Face hub."""
 
     repository: str = "timm/vit_small_patch14_dinov2.lvd142m"
     revision: str = "4610ca143709d58a633b6397a74412c2c3842454"
@@ -32,17 +39,23 @@ class Architecture(Settings):
     mean: tuple[float, float, float] = (0.485, 0.456, 0.406)
     std: tuple[float, float, float] = (0.229, 0.224, 0.225)
     blocks: tuple[PositiveInt, ...] = (5, 9, 12)
+    adapted_blocks: NonNegativeInt = 0
     convolution: Literal["neighborhood", "plain"] = "neighborhood"
     sigma: PositiveFloat
     d0: PositiveFloat
     depth_range: tuple[PositiveFloat, PositiveFloat]
 
-    @field_validator("input_size")
-    @classmethod
-    def _whole_patches(cls, size: tuple[int, int]) -> tuple[int, int]:
-        if size[0] % PATCH or size[1] % PATCH:
-            raise ValueError(f"width and height must be multiples of {PATCH}")
-        return size
+    @model_validator(mode="after")
+    def _fits_together(self) -> "Architecture":
+        if self.input_size[0] % PATCH or self.input_size[1] % PATCH:
+            raise ValueError(f"input_size must be multiples of {PATCH}")
+        if not self.blocks or list(self.blocks) != sorted(set(self.blocks)):
+            raise ValueError("blocks must be in rising order")
+        if self.blocks[-1] - self.adapted_blocks < self.blocks[0]:
+            raise ValueError("adapted_blocks must all come after the first of blocks")
+        if self.depth_range[0] >= self.depth_range[1]:
+            raise ValueError("depth_range must be near, then far")
+        return self
 
     @property
     def grid_size(self) -> tuple[int, int]:

@@ -14,7 +14,8 @@ from launch_ros.parameter_descriptions import ParameterValue
 # `ros2 launch` runs the system's Python, which lacks our dependencies: import nothing of ours.
 CONFIG = Path(get_package_share_directory("depthseg_ros")) / "config"
 CAMERAS = yaml.safe_load((CONFIG / "cameras.yaml").read_bytes())
-PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+PROFILE_VARIABLE = PROFILE_VARIABLES[os.environ.get("ROS_DISTRO") in ("humble", "iron", "jazzy")]
 
 TOPICS = {
     "image": "Colour topic: Image or CompressedImage.",
@@ -71,7 +72,7 @@ def launch_nodes(context: LaunchContext) -> list[Action]:
     # Camera drivers that are launched after this file inherit the profile, and they need it most.
     if not any(name in os.environ for name in PROFILE_VARIABLES):
         profile = str(CONFIG / "fastdds_large_images.xml")
-        actions += [SetEnvironmentVariable(name, profile) for name in PROFILE_VARIABLES]
+        actions.append(SetEnvironmentVariable(PROFILE_VARIABLE, profile))
     actions.append(
         Node(
             package="depthseg_ros",

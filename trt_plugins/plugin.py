@@ -95,6 +95,9 @@ class NeighborhoodConvPlugin(
     def configure_plugin(self, _inputs: list[Any], _outputs: list[Any]) -> None:
         """The kernel is loaded in `on_shape_change`, which precedes any `enqueue`."""
 
+    def set_tactic(self, _tactic: int) -> None:
+        """There is only one."""
+
     def on_shape_change(self, inputs: list[Any], _outputs: list[Any]) -> None:
         wanted = self.layer_for(inputs)
         if wanted != self._loaded:

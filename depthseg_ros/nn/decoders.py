@@ -57,11 +57,11 @@ class SegmentationDecoder(nn.Module):
     def __init__(self, architecture: Architecture, classes: int) -> None:
         super().__init__()
         self.d0 = architecture.d0
+        self.sees_depth = architecture.convolution == "neighborhood"
 
         def refinement(channels: int, width: int, stride: int, dilation: int = 1) -> Refinement:
-            adaptive = architecture.convolution == "neighborhood"
             neighborhood = (architecture.sigma * stride * dilation, architecture.d0)
-            return Refinement(channels, width, dilation, neighborhood if adaptive else None)
+            return Refinement(channels, width, dilation, neighborhood if self.sees_depth else None)
 
         self.shape = nn.Sequential(conv_norm(geometry.CHANNELS + 1, SHAPE, 3), nn.ReLU())
         self.coarse_shape = conv_norm(SHAPE, COARSE, 2, 2)
@@ -78,7 +78,8 @@ class SegmentationDecoder(nn.Module):
     ) -> Tensor:
         """`camera` is (N, 5): fx, fy, cx, cy as fractions of the image, then the focal ratio."""
         cues = geometry.shape_cues(depth, camera[:, :4], self.d0)
-        shape = self.shape(torch.cat([cues, measured], 1).to(fine.dtype))
+        cues = torch.cat([cues, measured], 1).to(fine.dtype)
+        shape = self.shape(cues if self.sees_depth else 0 * cues)
         coarse_depth = SharedDepth(depth[:, :, ::2, ::2], camera[:, 4])
         x = self.context(coarse + self.coarse_shape(shape))
         x = self.dropout(self.far(self.near(x, coarse_depth), coarse_depth))

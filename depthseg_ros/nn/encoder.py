@@ -1,4 +1,4 @@
-"""The frozen vision transformer."""
+"""The pretrained vision transformer."""
 
 from pathlib import Path
 
@@ -23,6 +23,8 @@ class Encoder(nn.Module):
     def __init__(self, architecture: Architecture, weights: Path | None) -> None:
         super().__init__()
         self.blocks = [block - 1 for block in architecture.blocks]
+        last = architecture.blocks[-1]
+        self.adapted = range(last - architecture.adapted_blocks, last)
         self.transformer = timm.create_model(
             architecture.encoder.repository.removeprefix("timm/"),
             pretrained=weights is not None,
@@ -37,3 +39,27 @@ class Encoder(nn.Module):
             image, self.blocks, norm=True, stop_early=True, intermediates_only=True
         )
         return torch.cat(stages, 1)
+
+    def run_frozen(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """Up to the adapted blocks: features as (N, patches, channels), and the tokens there."""
+        stages = self.transformer.forward_intermediates(
+            image,
+            list(range(self.adapted.start)),
+            return_prefix_tokens=True,
+            stop_early=True,
+            output_fmt="NLC",
+            intermediates_only=True,
+        )
+        chosen = [self.transformer.norm(stages[i][0]) for i in self.blocks if i < len(stages)]
+        return torch.cat(chosen, -1), torch.cat(stages[-1][::-1], 1)
+
+    def run_adapted(self, tokens: Tensor) -> Tensor:
+        """The features that `run_frozen` left out."""
+        chosen = []
+        for index in self.adapted:
+            tokens = self.transformer.blocks[index](tokens)
+            if index in self.blocks:
+                chosen.append(
+                    self.transformer.norm(tokens[:, self.transformer.num_prefix_tokens :])
+                )
+        return torch.cat(chosen, -1)

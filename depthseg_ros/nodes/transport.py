@@ -8,7 +8,8 @@ import numpy as np
 
 from depthseg_ros.resources import resource
 
-PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+PROFILE_VARIABLE = PROFILE_VARIABLES[os.environ.get("ROS_DISTRO") in ("humble", "iron", "jazzy")]
 
 _WINDOW_SECONDS = 5
 
@@ -20,14 +21,13 @@ def profile_path() -> str:
 def use_large_image_profile() -> None:
     """Without it even reliable images can take seconds to arrive. A user's own profile stays."""
     if not any(name in os.environ for name in PROFILE_VARIABLES):
-        os.environ.update(dict.fromkeys(PROFILE_VARIABLES, profile_path()))
+        os.environ[PROFILE_VARIABLE] = profile_path()
 
 
 def loss_advice(share: float) -> str:
     return (
         f"about {share:.0%} of a best-effort publisher's images do not arrive. Make it reliable, "
-        f"or start it with {PROFILE_VARIABLES[0]} (from Kilted on, {PROFILE_VARIABLES[1]}) "
-        f"set to {profile_path()}"
+        f"or start it with {PROFILE_VARIABLE}={profile_path()}"
     )
 
 

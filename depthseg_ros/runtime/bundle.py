@@ -18,11 +18,22 @@ Stage = Literal["encode", "segment", "segment_plugin"]
 Precision = Literal["fp32", "fp16"]
 
 MANIFEST, WEIGHTS, REFERENCE = "manifest.json", "weights.safetensors", "reference.npz"
-ENCODER_PREFIX = "encoder.transformer."
+ENCODER_PREFIX, ADAPTER_PREFIX = "encoder.transformer.", "adapters."
 
 
 def graph_file(stage: Stage, precision: Precision) -> str:
     return f"{stage}.{precision}.onnx"
+
+
+def merge_adapters(weights: dict[str, Array]) -> dict[str, Array]:
+    """The weights, with each low-rank adapter added into the encoder layer that it is named for."""
+    merged = dict(weights)
+    for name in weights:
+        if name.startswith(ADAPTER_PREFIX) and name.endswith(".up"):
+            stem = name.removesuffix(".up")
+            layer = ENCODER_PREFIX + stem.removeprefix(ADAPTER_PREFIX).replace("/", ".") + ".weight"
+            merged[layer] = weights[layer] + weights[name] @ weights[f"{stem}.down"]
+    return merged
 
 
 class Bundle:
@@ -39,13 +50,11 @@ class Bundle:
         self.model = manifest.model
         self.identity = manifest.model_dump_json()
 
-    def weights(self, *, with_encoder: bool = True) -> dict[str, Array]:
+    def weights(self) -> dict[str, Array]:
         """The bundle's own tensors win: they include the resized position embedding."""
-        encoder = (
-            load_file(encoder_weights(self.model.architecture.encoder)) if with_encoder else {}
-        )
+        encoder = load_file(encoder_weights(self.model.architecture.encoder))
         named = {ENCODER_PREFIX + name: array for name, array in encoder.items()}
-        return named | load_file(self.folder / WEIGHTS)
+        return merge_adapters(named | load_file(self.folder / WEIGHTS))
 
     def onnx(self, stage: Stage, precision: Precision) -> bytes:
         """A complete ONNX model, weights included."""
@@ -57,7 +66,7 @@ class Bundle:
         import onnx  # slow to import, and a warm start never gets here
 
         model = onnx.load_model_from_string((self.folder / name).read_bytes())
-        weights = self.weights(with_encoder=stage == "encode")
+        weights = self.weights() if stage == "encode" else load_file(self.folder / WEIGHTS)
         for value in [value for value in model.graph.input if value.name in weights]:
             dtype = onnx.helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type)
             array = weights[value.name].astype(dtype)

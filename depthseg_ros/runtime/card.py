@@ -13,13 +13,15 @@ _FIGURES = "## Figures\n"
 
 def write_card(folder: Path, model: Model) -> None:
     architecture, camera = model.architecture, model.camera
+    adapted = architecture.adapted_blocks
+    tuning = f"low-rank adapters in its last {adapted} blocks" if adapted else "frozen"
     text = f"""# {model.name}
 
 Labels {len(model.classes)} classes, with measured or estimated depth. `manifest.json` lists them.
 
 | Property | Value |
 |---|---|
-| Encoder | `{architecture.encoder.repository}`, frozen; not part of this bundle |
+| Encoder | `{architecture.encoder.repository}`, which is not part of this bundle; {tuning} |
 | Network input | {architecture.input_size[0]}x{architecture.input_size[1]} |
 | Convolution | {architecture.convolution}, sigma {architecture.sigma} m, d0 {architecture.d0} m |
 | Estimated depth | {architecture.depth_range[0]} to {architecture.depth_range[1]} m |

@@ -1,6 +1,7 @@
 """sensor_msgs/CameraInfo (REP 104) to the camera of one image."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +11,12 @@ from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.sensors.camera import Camera
 from depthseg_ros.sensors.messages import Message
 
+_KITTI_RECTIFIED_SIZES = {(1242, 375), (1241, 376), (1238, 374), (1226, 370), (1224, 370)}
+
 
 def looks_rectified(topic: str) -> bool:
     """Only its topic's name tells that an image is rectified. KITTI's `image_raw` is, too."""
-    return "rect" in topic.lower().replace("direct", "") or "kitti" in topic.lower()
+    return bool(re.search(r"(?<![a-z])rect|undistort|kitti", topic.lower()))
 
 
 def is_uncalibrated(info: Message) -> bool:
@@ -26,8 +29,9 @@ def camera_from_info(info: Message, size: tuple[int, int], *, rectified: bool) -
     if is_uncalibrated(info):
         raise InputError("CameraInfo is all zeros: the camera is not calibrated")
     calibrated_size = (info.width, info.height) if info.width and info.height else size
-    if calibrated_size == size[::-1] and projection[0, 2] > info.width:
-        calibrated_size = size  # kitti2bag swaps width and height
+    if size in _KITTI_RECTIFIED_SIZES:
+        # kitti2bag sends the unrectified K and D, and its pip release swaps width and height.
+        calibrated_size, rectified = size, True
     if projection[0, 0] and (rectified or not raw[0, 0]):
         camera = Camera.from_matrix(projection, calibrated_size)
     else:

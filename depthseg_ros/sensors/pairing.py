@@ -77,19 +77,18 @@ class StampedBuffer:
 
     def partner(self, image: Arrival, timing: Timing) -> Message:
         """The message nearest the image's stamp; raises with the reason if none will do."""
-        nearest = self._nearest(image, timing)
-        if nearest is None:
-            silence = image.time - self.last_heard
+        nearest, silence = self._nearest(image, timing), image.time - self.last_heard
+        gap = self._gap(nearest, image, timing) if nearest else -silence
+        self._in_step = nearest is not None and self._close_enough(gap, timing)
+        if nearest and self._in_step:
+            return nearest.message
+        if 0 < -gap < 2 * silence:  # the silence explains the gap, so the clocks may well agree
             raise InputError(f"nothing has arrived for {silence:.1f} s")
-        gap = self._gap(nearest, image, timing)
-        self._in_step = self._close_enough(gap, timing)
-        if not self._in_step:
-            raise InputError(
-                f"the nearest stamp is {gap:+.3f} s from the image's, and the tolerance is "
-                f"{timing.tolerance:g} s; if that gap is steady, set depth_time_offset to "
-                f"{timing.offset - gap:.3f}"
-            )
-        return nearest.message
+        raise InputError(
+            f"the nearest stamp is {gap:+.3f} s from the image's, and the tolerance is "
+            f"{timing.tolerance:g} s; if that gap is steady, set depth_time_offset to "
+            f"{timing.offset - gap:.3f}"
+        )
 
     def _nearest(self, image: Arrival, timing: Timing) -> Arrival | None:
         fresh = (new for new in reversed(self._recent) if image.time - new.time <= _FRESH_SECONDS)

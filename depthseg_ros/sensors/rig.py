@@ -147,13 +147,15 @@ class Rig:
         frames = frame_of(message), frame_of(image)
         coaxial = frames[0] == frames[1] or not all(frames)
         info = None if self.settings.depth_registered else used.get("depth/camera_info")
+        if info is not None and frame_of(info) not in ("", frames[0]):
+            info = None  # another camera's, such as the colour camera's in a shared namespace
         if info is not None and camera is not None and not (coaxial and is_uncalibrated(info)):
             source = camera_from_info(info, size_of(depth), rectified=self.settings.depth_rectified)
             if not (coaxial and _same_view(source, camera)):
                 transform = np.eye(4) if coaxial else self._lookup(message, image)
                 depth = register_depth(depth, source, camera, transform)
         elif not (coaxial or self.settings.depth_registered):
-            missing = "camera_info" if camera is None else "depth/camera_info"
+            missing = "camera_info" if camera is None else "depth/camera_info in that frame"
             raise InputError(
                 f"it is in frame {frames[0]!r} and the image in {frames[1]!r}, and registering it "
                 f"needs {missing}; if it is registered already, set depth_registered"

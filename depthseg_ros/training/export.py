@@ -45,7 +45,7 @@ def export(run: Path, destination: Path) -> None:
         for precision in get_args(bundle.Precision):
             for stage, graph in _graphs(model, tensors, inputs, half=precision == "fp16").items():
                 (folder / bundle.graph_file(stage, precision)).write_bytes(graph)
-        backend = TorchBackend(model, weights, "fp32", "cpu")
+        backend = TorchBackend(model, bundle.merge_adapters(weights), "fp32", "cpu")
         write_reference(backend, inputs, folder / bundle.REFERENCE)
         files = {path.name: sha256(path) for path in sorted(folder.iterdir())}
         manifest = Manifest(model=model, files=files).model_dump_json(indent=1)

@@ -1,4 +1,4 @@
-"""The frozen encoder runs once per view; epochs then read its output from disk."""
+"""The encoder's frozen blocks run once per view; epochs then read their output from disk."""
 
 import hashlib
 from collections.abc import Sequence
@@ -34,6 +34,8 @@ def cache_views(
     settings = config.architecture.model_dump_json(
         include={"encoder", "input_size", "mean", "std", "blocks"}
     ) + config.augmentation.model_dump_json(exclude={"views", "paste_classes"})
+    if encoder.adapted:
+        settings += str(encoder.adapted)
     for cutout in chain.from_iterable(cutouts):
         settings += hashlib.sha256(cutout.rgb.tobytes() + cutout.labels.tobytes()).hexdigest()
     files = []
@@ -67,5 +69,6 @@ def _encode(
     }
     view = {name: torch.from_numpy(array) for name, array in arrays.items()}
     image = normalise(view["image"][None], architecture).to(next(encoder.parameters()))
-    features = encoder(image)[0].permute(1, 2, 0)
-    return view | {"features": features.to("cpu", torch.bfloat16).contiguous()}
+    features, tokens = (part[0].to("cpu", torch.bfloat16) for part in encoder.run_frozen(image))
+    view["features"] = features.view(height // 2, width // 2, -1)
+    return view | {"tokens": tokens} if encoder.adapted else view

@@ -19,10 +19,12 @@ from depthseg_ros.errors import InputError
 from depthseg_ros.evaluation.metrics import Confusion
 from depthseg_ros.nn.decoders import Decoders
 from depthseg_ros.nn.encoder import Encoder
+from depthseg_ros.runtime.bundle import ADAPTER_PREFIX
 from depthseg_ros.runtime.encoder_weights import encoder_weights
 from depthseg_ros.runtime.manifest import Model
 from depthseg_ros.sensors.datasets import Dataset
 from depthseg_ros.training import checkpoint, losses
+from depthseg_ros.training.adapters import attach_adapters
 from depthseg_ros.training.checkpoint import Checkpoint, Progress
 from depthseg_ros.training.config import TrainingConfig
 from depthseg_ros.training.feature_cache import LABEL_SAMPLES, cache_views
@@ -32,6 +34,8 @@ from depthseg_ros.training.pasting import Cutout, collect_cutouts
 log = logging.getLogger(__name__)
 
 _HOLDOUT_RUNS = 5
+_WARM_UP = 0.05  # of the run
+_ADAPTER_PACE = 0.4  # of the learning rate
 
 
 def train(config: TrainingConfig, dataset: Dataset, run: Path, views: Path) -> None:
@@ -52,12 +56,13 @@ def train(config: TrainingConfig, dataset: Dataset, run: Path, views: Path) -> N
 
     torch.manual_seed(config.seed)
     decoders = Decoders(config.architecture, encoder.channels, len(dataset.class_names))
+    decoders.add_module("adapters", attach_adapters(encoder))
     decoders.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = _optimiser(decoders, config)
     if saved:
         saved.restore(decoders, optimiser)
         progress = saved.progress
-    learner = accelerator.prepare(Learner(decoders, config))
+    learner = accelerator.prepare(Learner(encoder, decoders, config))
     weights = _class_weights(files, len(dataset.class_names), config).to(accelerator.device)
 
     schedule = config.schedule
@@ -69,8 +74,9 @@ def train(config: TrainingConfig, dataset: Dataset, run: Path, views: Path) -> N
         learner.train()
         for step, batch in enumerate(_batches(order, schedule.batch_size, accelerator.device)):
             done = (epoch + (step + 0.5) / steps) / schedule.epochs
+            rate = schedule.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
             for group in optimiser.param_groups:
-                group["lr"] = schedule.learning_rate * min(done / 0.05, (1 - done) / 0.95)
+                group["lr"] = rate * group["pace"]
             logits, log_depth = learner(batch, simulate_sensors(batch["depth"], rng))
             label_loss = losses.segmentation_loss(logits, batch["labels"], weights)
             log_target = _depth_target(batch, progress.model).log()
@@ -130,9 +136,23 @@ def _has_fast_bfloat16() -> bool:
 
 
 def _optimiser(decoders: Decoders, config: TrainingConfig) -> torch.optim.Optimizer:
-    kernels = [parameter for parameter in decoders.parameters() if parameter.dim() > 1]
-    others = [parameter for parameter in decoders.parameters() if parameter.dim() == 1]
-    groups: list[dict[str, Any]] = [{"params": kernels}, {"params": others, "weight_decay": 0.0}]
+    adapters: list[Tensor] = []
+    kernels: list[Tensor] = []
+    others: list[Tensor] = []
+    for name, parameter in decoders.named_parameters():
+        group = (
+            adapters
+            if name.startswith(ADAPTER_PREFIX)
+            else kernels
+            if parameter.dim() > 1
+            else others
+        )
+        group.append(parameter)
+    groups: list[dict[str, Any]] = [
+        {"params": kernels, "pace": 1.0},
+        {"params": others, "pace": 1.0, "weight_decay": 0.0},
+        {"params": adapters, "pace": _ADAPTER_PACE},
+    ]
     return torch.optim.AdamW(groups, weight_decay=config.schedule.weight_decay)
 
 

@@ -44,7 +44,7 @@ def test_compiles_to_what_the_launcher_expects(capability, half):
     assert [int(bits) for bits in declared] == [8 * ctypes.sizeof(t) for t in ARGUMENT_TYPES]
     assert re.search(rf"\.reqntid {cubin.threads}\b", cubin.ptx)
     assert cubin.shared_bytes <= 99 * 1024
-    assert "ld.global.v4.b32" in cubin.ptx
+    assert set(re.findall(r"cp\.async\.c.*\], (0x\w+)", cubin.ptx)) == {"0x10"}  # 16-byte loads
     assert ("mma" in cubin.ptx) == half
     assert "tf32" not in cubin.ptx
 

@@ -58,7 +58,7 @@ def test_full_size_images_arrive(start, reliability, profile):
     robot = start()
     with camera(robot, reliability, profile=profile):
         wait_for(lambda: int(robot.diagnostics.get("frames received", 0)) > 30, "frames")
-        assert robot.status.message == "labelling"
+        assert int(robot.diagnostics["frames labelled"]) > 3
         assert robot.heard["labels"][-1][0].width == 1280
 
 

@@ -29,6 +29,11 @@ def test_k_and_d_serve_a_raw_image_and_p_a_rectified_one():
     assert read(k=np.zeros(9), **changes) == Camera(640, 480, 450, 450, 300, 230)
 
 
+def test_kittis_images_are_rectified_under_any_topic_name():
+    camera = read((1242, 375), p=OTHER_P, d=np.ones(5), width=375, height=1242)
+    assert camera == Camera(1242, 375, 450, 450, 300, 230)
+
+
 def test_binning_roi_and_resizing():
     roi = make("sensor_msgs/msg/RegionOfInterest", 100, 40, 200, 400, False)
     assert read((200, 100), roi=roi, binning_x=2, binning_y=2) == Camera(

@@ -70,6 +70,8 @@ def test_slow_depth_is_met_by_an_image_just_before_the_newest(robot):
 
 def test_a_dropout_is_named_and_recovered_from(robot):
     robot.depth(1.0)
+    robot.now = 0.5
+    assert robot.frame(1.5).problems == {"depth": "nothing has arrived for 0.5 s"}
     robot.now = 5
     assert robot.frame(6).problems == {"depth": "nothing has arrived for 5.0 s"}
     robot.depth(6.1)
@@ -147,7 +149,11 @@ def test_unregistered_depth_is_used_only_once_it_can_be_registered(robot):
     assert "needs camera_info" in problem()
     robot.send("camera_info", info(CAMERA))
     assert "needs depth/camera_info" in problem()
-    robot.send("depth/camera_info", info(Camera(53, 30, 27, 27, 26, 14.5)))
+    robot.send("depth/camera_info", info(CAMERA))
+    assert "needs depth/camera_info in that frame" in problem()
+    robot.send(
+        "depth/camera_info", info(Camera(53, 30, 27, 27, 26, 14.5), head(1, "depth_optical"))
+    )
     assert "no transform from 'depth_optical' to 'camera_optical'" in problem()
     robot.send("/tf_static", transform("camera_optical", "depth_optical", shifted(z=0.25)))
     assert problem() is None

@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+import yaml
 
 torch = pytest.importorskip("torch")
 
 from depthseg_ros import Segmenter
 from depthseg_ros.errors import InputError
 from depthseg_ros.resources import resource
-from depthseg_ros.runtime.bundle import Bundle
+from depthseg_ros.runtime.bundle import Bundle, merge_adapters
+from depthseg_ros.nn.encoder import Encoder
+from depthseg_ros.training.adapters import attach_adapters
 from depthseg_ros.sensors.datasets import open_dataset
 from depthseg_ros.sensors.frame import LabelledFrame
 from depthseg_ros.sensors.projection import readings_as_points
@@ -22,7 +25,9 @@ from depthseg_ros.training.train import hold_out
 from support.command import depthseg, evaluate
 
 SMALL = """name: small
-architecture: {input_size: [168, 126], blocks: [2, 4], sigma: 0.5, d0: 2.5, depth_range: [0.2, 20]}
+architecture:
+  {input_size: [168, 126],
+   blocks: [2, 4], adapted_blocks: 1, sigma: 0.5, d0: 2, depth_range: [.2, 9]}
 augmentation: {views: 1}
 schedule: {epochs: 40, batch_size: 2, learning_rate: 5e-3, feature_dropout: 0}
 """
@@ -73,6 +78,23 @@ def test_from_frames_to_a_bundle_through_an_interruption(data, tmp_path, monkeyp
 def test_the_shipped_models_come_from_the_shipped_configurations(name):
     config = TrainingConfig.load(resource("config") / f"{name}.yaml")
     assert config.architecture == Bundle(name).model.architecture
+
+
+def test_adapters_compute_the_same_in_training_as_merged():
+    architecture = TrainingConfig.model_validate(yaml.safe_load(SMALL)).architecture
+    trained, merged = Encoder(architecture, None), Encoder(architecture, None)
+    adapters, image = attach_adapters(trained), torch.randn(1, 3, 126, 168)
+    for name, parameter in trained.named_parameters():
+        if "gamma" in name:  # a random encoder's blocks are scaled to almost nothing
+            parameter.fill_(1)
+    for adapter in adapters.values():
+        torch.nn.init.normal_(adapter.up, std=0.05)
+    tensors = trained.state_dict(prefix="encoder.") | adapters.state_dict(prefix="adapters.")
+    weights = merge_adapters({name: tensor.numpy() for name, tensor in tensors.items()})
+    merged.load_state_dict({n: torch.tensor(weights[f"encoder.{n}"]) for n in merged.state_dict()})
+    features, tokens = trained.run_frozen(image)
+    expected = torch.cat([features, trained.run_adapted(tokens)], -1)
+    torch.testing.assert_close(merged(image).flatten(2).mT, expected, atol=1e-4, rtol=0)
 
 
 def test_a_misspelt_setting_is_named(tmp_path):

@@ -1,19 +1,21 @@
 """One package for both pip and colcon."""
 
+from os.path import relpath
 from pathlib import Path
 
 from setuptools import find_packages, setup
 
 NAME = "depthseg_ros"
-RESOURCES = ["config", "models", *(p.parent.as_posix() for p in Path("models").glob("*/*.json"))]
+ROOT = Path(__file__).resolve().parent  # `colcon build --symlink-install` runs a link to this file
 
 
 def files(pattern: str) -> list[str]:
-    return sorted(path.as_posix() for path in Path().glob(pattern) if path.is_file())
+    return sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob(pattern))
 
 
 # Models and configurations go inside the Python package, where they are found without ROS.
-inside = {f"{NAME}.{folder.replace('/', '.')}": folder for folder in RESOURCES}
+folders = ["config", "models", *files("models/*")]
+inside = {f"{NAME}.{folder.replace('/', '.')}": relpath(ROOT / folder) for folder in folders}
 
 setup(
     name=NAME,
@@ -30,7 +32,7 @@ setup(
         (f"share/{NAME}/launch", files("launch/*.py")),
         (f"share/{NAME}/config", files("config/*")),
     ],
-    install_requires=Path("requirements/robot.txt").read_text("utf-8").splitlines(),
+    install_requires=(ROOT / "requirements/robot.txt").read_text("utf-8").splitlines(),
     extras_require={
         "train": ["accelerate>=1.0", "onnxscript>=0.5", "timm>=1.0.15", "torch>=2.9"],
         "gpu": ["pycuda>=2024.1", "cuda-bindings>=12.6", "triton>=3.6"],

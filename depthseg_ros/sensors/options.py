@@ -20,7 +20,7 @@ class SensorOptions(Settings):
         description="Largest gap between image and depth stamps, in seconds.",
     )
     depth_wait: float = Field(
-        default=0.1,
+        default=0.15,
         ge=0,
         le=1,
         description="Longest wait for depth that is on its way, in seconds.",

@@ -57,14 +57,19 @@ class StampedBuffer:
             self._recent.clear()
         self._in_step = True
 
+    @property
+    def period(self) -> float:
+        """Seconds between stamps, or 0 while that is unknown."""
+        last = list(self._recent)[-8:]
+        return median([(new.stamp - old.stamp) / 1e9 for old, new in pairwise(last)] or [0])
+
     def worth_waiting(self, image: Arrival, timing: Timing) -> bool:
         """Whether a better partner for the image is likely to be on its way."""
         if not self._recent:
             return True
         lag = -self._gap(self._recent[-1], image, timing)
-        steps = [(new.stamp - old.stamp) / 1e9 for old, new in pairwise(self._recent)]
         silence = image.time - self._recent[-1].time
-        if not steps or not (period := median(steps)):
+        if not (period := self.period):
             # No rhythm to go by: a sensor's first frame, or a publisher that sets no stamps.
             return silence < 5 * _FRESH_SECONDS and (lag > 0 or silence > timing.wait)
         next_is_nearer = lag > period / 2 and period - lag <= timing.tolerance

@@ -14,6 +14,7 @@ _HIDDEN_RATIO = 1.15
 # the rings of a 16-beam LIDAR.
 _LIDAR_GAP = (0.7, 2.6)
 _LIDAR_CELL = 0.2
+_CHUNK = 65_536  # points whose temporaries stay in the processor's cache
 
 
 def transform_points(points: Array, transform: Array) -> Array:
@@ -57,7 +58,9 @@ def register_depth(depth: Array, source: Camera, target: Camera, transform: Arra
 
 
 def _render(points: Array, camera: Camera, cell: int, gap: tuple[int, int]) -> Array:
-    columns, rows, depth = _in_view(points, camera)
+    chunks = np.array_split(points, len(points) // _CHUNK + 1)
+    in_view = zip(*(_in_view(chunk, camera) for chunk in chunks), strict=True)
+    columns, rows, depth = map(np.concatenate, in_view)
     # The sensor sees past the edges of near objects. Closing the gaps between near points gives
     # the surface in front, and what lies well behind that is hidden from the camera.
     coarse_shape = (camera.height // cell + 1, camera.width // cell + 1)
@@ -83,8 +86,10 @@ def _in_view(points: Array, camera: Camera) -> tuple[Array, Array, Array]:
 def _nearest(index: Array, depth: Array, shape: tuple[int, int], empty: float = 1e30) -> Array:
     """A z-buffer. np.minimum.at is too slow before NumPy 1.25."""
     image = np.full(shape[0] * shape[1], empty, np.float32)
-    image[index] = depth
-    overwritten = np.flatnonzero(depth < image[index])
-    far_to_near = overwritten[np.argsort(-depth[overwritten])]
+    for _ in range(3):  # each pass settles most of what is left, more cheaply than sorting it
+        image[index] = depth
+        overwritten = np.flatnonzero(depth < image[index])
+        index, depth = index[overwritten], depth[overwritten]
+    far_to_near = np.argsort(-depth)
     image[index[far_to_near]] = depth[far_to_near]
     return image.reshape(shape)

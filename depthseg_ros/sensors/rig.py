@@ -1,6 +1,7 @@
 """From a robot's separate streams to frames. The live node and bag readers share this."""
 
 import math
+import re
 import threading
 from collections import deque
 from collections.abc import Collection, Sequence
@@ -25,6 +26,8 @@ from depthseg_ros.sensors.transforms import TransformTree
 INFO_ROLES: tuple[Role, ...] = ("camera_info", "depth/camera_info")
 DEPTH_ROLES: tuple[Role, ...] = ("depth", "points")
 _FIRST_IMAGES = 10
+_SLOWER = 1.5
+_BODY_FRAME = re.compile(r"^$|link|base|lidar|velo|laser|map|odom|world")
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Rig:
 
     def __init__(self, settings: RigSettings) -> None:
         self.settings = settings
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._buffers = {role: StampedBuffer() for role in DEPTH_ROLES}
         self._infos: dict[Role, deque[Message]] = {role: deque(maxlen=16) for role in INFO_ROLES}
         self._transforms = TransformTree()
@@ -83,15 +86,18 @@ class Rig:
             )
 
     def preferred(self, images: Sequence[Arrival], published: Collection[Role]) -> Arrival:
-        """The newest image; or, when depth runs slower, one just before it that has depth."""
-        newest, timing = images[-1], self.settings.timing
-        if len(images) == 1 or self.worth_waiting(newest, published):
-            return newest
+        """The newest image; or, when depth runs slower, one just before it whose depth is here."""
+        newest, timing, buffers = images[-1], self.settings.timing, self._buffers.values()
         with self._lock:
-            for image in reversed(images):
-                paired = any(depth.has_partner(image, timing) for depth in self._buffers.values())
-                if paired and newest.time - image.time <= timing.wait:
-                    return image
+            step = (newest.stamp - images[-2].stamp) / 1e9 if len(images) > 1 else math.inf
+            if any(depth.period > _SLOWER * step > 0 for depth in buffers):
+                for image in reversed(images):
+                    if (
+                        newest.time - image.time <= timing.wait
+                        and any(depth.has_partner(image, timing) for depth in buffers)
+                        and not self.worth_waiting(image, published)
+                    ):
+                        return image
         return newest
 
     def frame(self, image: Arrival, *, every_sensor: bool = False) -> Frame:
@@ -174,11 +180,12 @@ class Rig:
         if camera is None:
             raise InputError("projecting it needs camera_info or a calibration file")
         if transform is None:
-            # A shared name proves nothing unless it is a camera's: some call every frame base_link.
-            if frame_of(message) == frame_of(image) and "optical" not in frame_of(image):
+            # Some publishers call every frame base_link, which says nothing of how they relate.
+            name = frame_of(image)
+            if name == frame_of(message) and "optical" not in name and _BODY_FRAME.search(name):
                 raise InputError(
-                    f"the cloud and the image both name the frame {frame_of(image)!r}, which is "
-                    "no optical frame; set calibration to a file that relates them"
+                    f"the cloud and the image both name the frame {name!r}, which is no optical "
+                    "frame; set calibration to a file that relates them"
                 )
             transform = self._lookup(message, image)
         return transform_points(points, transform)

@@ -68,6 +68,14 @@ def test_slow_depth_is_met_by_an_image_just_before_the_newest(robot):
     assert robot.rig.preferred(images, ["depth"]) is images[-1]
 
 
+@pytest.mark.parametrize(("period", "chosen"), [(0.1, 1), (1 / 30, 2)], ids=["lidar", "rgbd"])
+def test_images_are_not_held_up_behind_a_slower_sensors_next_sweep(robot, period, chosen):
+    for stamp in (1 - period, 1):
+        robot.depth(stamp)
+    images = [robot.image(0.99 + step / 30) for step in range(3)]
+    assert robot.rig.preferred(images, ["depth"]) is images[chosen]
+
+
 def test_a_dropout_is_named_and_recovered_from(robot):
     robot.depth(1.0)
     robot.now = 0.5

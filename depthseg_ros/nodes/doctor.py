@@ -14,7 +14,7 @@ from depthseg_ros.errors import InputError
 from depthseg_ros.nodes.health import HARDWARE_ID
 from depthseg_ros.nodes.inputs import listen_to_transforms
 from depthseg_ros.nodes.subscriptions import find_offer, qos, type_name
-from depthseg_ros.nodes.transport import StreamMeter, loss_advice
+from depthseg_ros.nodes.transport import StreamMeter
 from depthseg_ros.runtime.machine import Finding
 from depthseg_ros.sensors.messages import Message, Role
 from depthseg_ros.sensors.options import SensorOptions
@@ -42,21 +42,19 @@ class Doctor(Node):
         _listen(spin, _DISCOVERY_SECONDS)
         self._subscribe_to_sensors()
         _listen(spin, seconds)
-        nodes = list(self._check_nodes())
         return [
             *self._check_streams(),
             *self._check_pairing(advise_only=bool(self._statuses)),
-            *nodes,
+            *self._check_nodes(),
         ]
 
     def _subscribe_to_sensors(self) -> None:
         topics = dict(self.get_topic_names_and_types())
         for topic, types in topics.items():
             # Subscribing to a camera's compressed copies would make its driver encode them.
-            is_copy = "compressed" in topic.rpartition("/")[2]
-            if "/segmentation/" in topic or (
-                is_copy and self.count_publishers(topic.rpartition("/")[0] or "/_")
-            ):
+            parent, _, name = topic.rpartition("/")
+            is_copy = "compressed" in name and parent and self.count_publishers(parent)
+            if is_copy or "/segmentation/" in topic:
                 continue
             for kind in filter(None, map(_KINDS.get, types)):
                 if (offer := find_offer(self, topic, kind)) and topic not in self._reliable:
@@ -78,8 +76,8 @@ class Doctor(Node):
         for topic, reliable in self._reliable.items():
             meter, policy = self._meters[topic], "reliable" if reliable else "best effort"
             rate = meter.rate(time.monotonic())
-            if not reliable and (meter.loss() > 0.2 or not rate):
-                yield Finding("fix", f"{topic}: {loss_advice(meter.loss() if rate else 1)}")
+            if not reliable and (advice := meter.best_effort_advice(time.monotonic())):
+                yield Finding("fix", f"{topic}: {advice}")
             elif not rate:
                 yield Finding("note", f"{topic} has a publisher but sent nothing")
             elif not self._recent[topic][-1].stamp:

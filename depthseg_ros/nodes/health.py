@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from depthseg_ros.nodes.transport import StreamMeter, loss_advice, recent_rate
+from depthseg_ros.nodes.transport import StreamMeter, recent_rate
 
 log = logging.getLogger(__name__)
 
@@ -72,9 +72,9 @@ class Health:
     def report(self, image_topic: str, *, published: bool, reliable: bool) -> Report:
         with self._lock:
             now = time.monotonic()
-            rate, loss = self._images.rate(now), self._images.loss()
-            if published and not reliable and (loss > 0.2 or not rate):
-                self._note("images lost", loss_advice(loss if rate else 1), after_start=True)
+            rate = self._images.rate(now)
+            if published and not reliable and (advice := self._images.best_effort_advice(now)):
+                self._note("images lost", advice, after_start=True)
             elif not rate:
                 cause = "its publisher is silent" if published else "nothing publishes it"
                 self._note("no images", f"{image_topic}: {cause}", after_start=True)
@@ -100,10 +100,8 @@ class Health:
             arrived, started, inference, published = times.T
             figures["output rate (Hz)"] = f"{recent_rate(published.tolist(), now):.1f}"
             for name, seconds in (("latency", published - arrived), ("inference", inference)):
-                for rank, value in zip(
-                    (50, 95, 99), np.percentile(seconds, (50, 95, 99)), strict=True
-                ):
-                    figures[f"{name} p{rank} (ms)"] = f"{1000 * value:.1f}"
+                for rank in (50, 95, 99):
+                    figures[f"{name} p{rank} (ms)"] = f"{1000 * np.percentile(seconds, rank):.1f}"
             figures["overhead p50 (ms)"] = (
                 f"{1000 * np.median(published - started - inference):.2f}"
             )

@@ -12,6 +12,7 @@ PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES
 PROFILE_VARIABLE = PROFILE_VARIABLES[os.environ.get("ROS_DISTRO") in ("humble", "iron", "jazzy")]
 
 _WINDOW_SECONDS = 5
+_TOLERATED_LOSS = 0.2
 
 
 def profile_path() -> str:
@@ -22,13 +23,6 @@ def use_large_image_profile() -> None:
     """Without it even reliable images can take seconds to arrive. A user's own profile stays."""
     if not any(name in os.environ for name in PROFILE_VARIABLES):
         os.environ[PROFILE_VARIABLE] = profile_path()
-
-
-def loss_advice(share: float) -> str:
-    return (
-        f"about {share:.0%} of a best-effort publisher's images do not arrive. Make it reliable, "
-        f"or start it with {PROFILE_VARIABLE}={profile_path()}"
-    )
 
 
 def recent_rate(times: Sequence[float], now: float) -> float:
@@ -55,7 +49,17 @@ class StreamMeter:
     def rate(self, now: float) -> float:
         return recent_rate(self._times, now)
 
-    def loss(self) -> float:
+    def best_effort_advice(self, now: float) -> str | None:
+        """What to do, if a stream that is known to be best effort is losing images."""
+        share = self._loss() if self.rate(now) else 1
+        if share <= _TOLERATED_LOSS:
+            return None
+        return (
+            f"about {share:.0%} of a best-effort publisher's images do not arrive. Make it "
+            f"reliable, or start it with {PROFILE_VARIABLE}={profile_path()}"
+        )
+
+    def _loss(self) -> float:
         gaps = np.diff(self._stamps)
         gaps = gaps[gaps > 0]
         if len(gaps) < 5:

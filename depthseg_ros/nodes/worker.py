@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 
 from depthseg_ros.sensors.pairing import Arrival
 
-
 _CANDIDATES = 4
 
 

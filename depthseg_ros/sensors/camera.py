@@ -80,13 +80,11 @@ class Camera:
 
     def assumed_for(self, size: tuple[int, int]) -> "Camera":
         """A stand-in for an unknown camera: square pixels and this relative focal length."""
-        focal = self.relative_focal * math.sqrt(size[0] * size[1])
         guess = self.resized(size)
-        return (
-            guess
-            if math.isclose(guess.fx / guess.fy, self.fx / self.fy)
-            else replace(guess, fx=focal, fy=focal)
-        )
+        if size[0] * self.height == size[1] * self.width:
+            return guess
+        focal = math.sqrt(guess.fx * guess.fy)
+        return replace(guess, fx=focal, fy=focal)
 
     def network_input(self, training: "Camera") -> Array:
         """fx, fy, cx and cy as fractions of the image, then the focal ratio."""

@@ -66,12 +66,13 @@ class DepthErrors:
             self._counts[name] += values.size
 
     def summary(self) -> dict[str, float]:
-        """Empty if no pixel had a true depth. `gradient` needs neighbouring readings."""
+        """Empty if no pixel had a true depth. `gradient` needs dense depth, not LIDAR's."""
         means = {name: float(self._sums[name] / n) for name, n in self._counts.items() if n}
         if "squared" in means:
             means = {"rms": means.pop("squared") ** 0.5} | means
-        across, down = means.pop("across", None), means.pop("down", None)
-        return means if across is None or down is None else means | {"gradient": across + down}
+        gradient = means.pop("across", 0.0) + means.pop("down", 0.0)
+        pairs = min(self._counts["across"], self._counts["down"])
+        return means | {"gradient": gradient} if 4 * pairs > self._counts["squared"] else means
 
 
 def _percent(part: Array, whole: Array) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 
-from depthseg_ros.nodes.subscriptions import MatchingSubscription, qos
+from depthseg_ros.nodes.subscriptions import MatchingSubscription, qos, subscribe_quietly
 from depthseg_ros.nodes.support import optional_message, wall_timer
 from depthseg_ros.sensors.messages import Message, Role
 from depthseg_ros.sensors.pairing import Arrival
@@ -55,8 +55,10 @@ def listen_to_transforms(node: Node, receive: Callable[[Role, Arrival], None]) -
     node.create_subscription(
         kind, "/tf_static", _heard(receive, "/tf_static"), qos(100, latched=True)
     )
-    node.create_subscription(kind, "/tf_static", _heard(receive, "/tf_static"), qos(100))
-    node.create_subscription(kind, "/tf", _heard(receive, "/tf"), qos(100, reliable=False))
+    subscribe_quietly(node, kind, "/tf", _heard(receive, "/tf"), qos(100, reliable=False))
+    for latched in (True, False):
+        heard = _heard(receive, "/tf_static")
+        subscribe_quietly(node, kind, "/tf_static", heard, qos(100, latched=latched))
 
 
 def _heard(receive: Callable[[Role, Arrival], None], role: Role) -> Callable[[Message], None]:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from rclpy.node import Node
+from rclpy.node import Node, SubscriptionEventCallbacks  # its own module was renamed in Iron
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from depthseg_ros.sensors.messages import Message
@@ -44,6 +45,14 @@ def qos(depth: int, *, reliable: bool = True, latched: bool = False) -> QoSProfi
     )
 
 
+def subscribe_quietly(
+    node: Node, kind: type, topic: str, callback: Callable[[Message], None], profile: QoSProfile
+) -> Subscription:
+    """Without rclpy's warning of incompatible QoS, for a topic that is also heard another way."""
+    silent = SubscriptionEventCallbacks(use_default_callbacks=False)
+    return node.create_subscription(kind, topic, callback, profile, event_callbacks=silent)
+
+
 class MatchingSubscription:
     """Reliable when it can be: best effort loses large messages, but alone hears its own kind."""
 
@@ -74,6 +83,6 @@ class MatchingSubscription:
     def _subscribe(self, offer: Offer) -> None:
         self.offer = offer
         profile = qos(3, reliable=offer.reliable, latched=offer.latched)
-        self._subscription = self._node.create_subscription(
-            offer.kind, offer.topic, self._callback, profile
+        self._subscription = subscribe_quietly(
+            self._node, offer.kind, offer.topic, self._callback, profile
         )

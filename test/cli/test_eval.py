@@ -34,6 +34,7 @@ def test_a_bag_without_labels_gives_depth_error_timing_and_a_video(kitti2bag, tm
     runs = evaluate(named, tmp_path / "report")["runs"]
     assert runs["lidar"]["labels"] is None
     assert runs["lidar"]["depth"]["abs_rel"] < 0.05 < runs["estimated"]["depth"]["abs_rel"] < 0.25
+    assert "gradient" not in runs["estimated"]["depth"]
     assert runs["lidar"]["latency_ms"]["p50"] > 0
     frames = list(VideoReader(tmp_path / "report/video.mp4"))
     assert len(frames) == 3

@@ -1,6 +1,6 @@
 """The shape of a network, shared by training configurations and bundle manifests."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -8,8 +8,11 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationError,
     model_validator,
 )
+
+from depthseg_ros.errors import InputError, describe
 
 PATCH = 14
 GRID_STRIDE = PATCH // 2
@@ -21,6 +24,17 @@ class Settings(BaseModel):
     """Immutable settings in which a misspelt key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+Kind = TypeVar("Kind", bound=Settings)
+
+
+def validated(kind: type[Kind], values: dict[str, object]) -> Kind:
+    """Settings from a user's values, or an error that names each bad one."""
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise InputError(describe(error)) from error
 
 
 class EncoderSource(Settings):

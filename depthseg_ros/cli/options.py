@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 import typer
-from pydantic import ValidationError
 from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
-from depthseg_ros.architecture import Settings
-from depthseg_ros.errors import InputError, describe
+from depthseg_ros.architecture import Settings, validated
 
 Item = TypeVar("Item")
 Options = TypeVar("Options", bound=Settings)
@@ -42,10 +40,7 @@ Overrides = Annotated[
 def parse_options(kind: type[Options], overrides: list[str] | None, **values: Any) -> Options:
     for override in overrides or []:
         name, _, values[name] = override.partition("=")
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        raise InputError(describe(error)) from error
+    return validated(kind, values)
 
 
 def progress(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:

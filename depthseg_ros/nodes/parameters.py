@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from pydantic import ValidationError
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from depthseg_ros.architecture import Settings
-from depthseg_ros.errors import DepthsegError, InputError, describe
+from depthseg_ros.architecture import Settings, validated
+from depthseg_ros.errors import DepthsegError
 
 Values = TypeVar("Values", bound=Settings)
 
@@ -28,23 +27,16 @@ class Parameters(Generic[Values]):
             ).value
             for name, field in model.model_fields.items()
         }
-        self.values = _validated(model, given)
+        self.values = validated(model, given)
         node.add_on_set_parameters_callback(self._on_set)
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
         current = self.values.model_dump()
         changes = {new.name: new.value for new in parameters if new.name in current}
         try:
-            values = _validated(type(self.values), current | changes)
+            values = validated(type(self.values), current | changes)
             self._apply(values)
         except DepthsegError as error:
             return SetParametersResult(successful=False, reason=str(error))
         self.values = values
         return SetParametersResult(successful=True)
-
-
-def _validated(model: type[Values], values: dict[str, object]) -> Values:
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        raise InputError(describe(error)) from error

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from depthseg_ros.errors import InputError
 from depthseg_ros.runtime.backends import BackendName, PrecisionName
+from depthseg_ros.runtime.painting import OVERLAY_OPACITY
 from depthseg_ros.sensors.options import SensorOptions
 
 READ_AT_CONFIGURE = ("model", "backend", "precision", "threads")
@@ -24,7 +25,9 @@ class NodeSettings(SensorOptions):
         "", description="The classes in `mask`: a list of names, or names joined by commas."
     )
     estimated_points: bool = Field(False, description="Put estimated depth in `points` too.")
-    overlay_opacity: float = Field(0.55, ge=0, le=1, description="Weight of labels in `overlay`.")
+    overlay_opacity: float = Field(
+        OVERLAY_OPACITY, ge=0, le=1, description="Weight of labels in `overlay`."
+    )
 
     def mask_indices(self, classes: Sequence[str]) -> list[int]:
         given = self.mask_classes

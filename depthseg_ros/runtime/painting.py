@@ -5,6 +5,8 @@ import numpy as np
 
 from depthseg_ros.sensors.arrays import Array
 
+OVERLAY_OPACITY = 0.55
+
 
 def colourise(labels: Array, palette: Array) -> Array:
     """RGB with exactly one colour per class, and black where unlabelled."""
@@ -13,7 +15,7 @@ def colourise(labels: Array, palette: Array) -> Array:
     return cv2.LUT(cv2.cvtColor(labels, cv2.COLOR_GRAY2RGB), table)
 
 
-def overlay(rgb: Array, colours: Array, opacity: float = 0.55) -> Array:
+def overlay(rgb: Array, colours: Array, opacity: float = OVERLAY_OPACITY) -> Array:
     return cv2.addWeighted(rgb, 1 - opacity, colours, opacity, 0)
 
 

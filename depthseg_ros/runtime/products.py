@@ -49,7 +49,7 @@ class Products:
     result: Segmentation
     palette: Array
     mask_classes: Sequence[int] = ()
-    overlay_opacity: float = 0.55
+    overlay_opacity: float = painting.OVERLAY_OPACITY
     estimated_points: bool = False
 
     def message(self, topic: str, header: Message, factory: MessageFactory) -> Message:

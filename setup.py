@@ -14,12 +14,12 @@ def files(pattern: str) -> list[str]:
 
 
 # Models and configurations go inside the Python package, where they are found without ROS.
-folders = ["config", "models", *files("models/*")]
+folders = ["config", "config/paper", "config/decoders", "models", *files("models/*")]
 inside = {f"{NAME}.{folder.replace('/', '.')}": relpath(ROOT / folder) for folder in folders}
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Real-time depth-aware semantic segmentation for ROS 2",
     license="Apache-2.0",
     python_requires=">=3.10",
@@ -30,11 +30,19 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", files("launch/*.py")),
-        (f"share/{NAME}/config", files("config/*")),
+        (f"share/{NAME}/config", files("config/*.*")),
     ],
     install_requires=(ROOT / "requirements/robot.txt").read_text("utf-8").splitlines(),
     extras_require={
-        "train": ["accelerate>=1.0", "onnxscript>=0.5", "timm>=1.0.15", "torch>=2.9"],
+        "train": [
+            "accelerate>=1.0",
+            "h5py>=3.6",
+            "numba>=0.59",
+            "onnxscript>=0.5",
+            "tensorboard>=2.14",
+            "timm>=1.0.15",
+            "torch>=2.9",
+        ],
         "gpu": ["pycuda>=2024.1", "cuda-bindings>=12.6", "triton>=3.6"],
     },
     entry_points={

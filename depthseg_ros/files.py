@@ -26,10 +26,14 @@ def atomic_path(destination: Path) -> Iterator[Path]:
 @contextmanager
 def new_folder(destination: Path) -> Iterator[Path]:
     """As `atomic_path`, for a folder that must not replace anything and does not exist yet."""
-    if destination.exists() and (destination.is_file() or any(destination.iterdir())):
-        raise InputError(f"{destination} exists already; remove it or choose another name")
+    check_new_folder(destination)
     with atomic_path(destination.resolve()) as partial:
         yield partial
+
+
+def check_new_folder(destination: Path) -> None:
+    if destination.exists() and (destination.is_file() or any(destination.iterdir())):
+        raise InputError(f"{destination} exists already; remove it or choose another name")
 
 
 def sha256(path: Path) -> str:

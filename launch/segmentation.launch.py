@@ -25,14 +25,19 @@ TOPICS = {
     "points": "LIDAR topic: PointCloud2.",
 }
 TEXT_PARAMETERS = {
-    "model": "indoor, outdoor, or the folder of a bundle.",
+    "model": "indoor, fast, outdoor, or the folder of a bundle.",
     "backend": "auto, tensorrt, openvino or torch.",
-    "precision": "auto, fp16 or fp32.",
+    "precision": "auto, int8, fp16 or fp32.",
     "calibration": "A calibration file or KITTI folder that replaces CameraInfo and TF.",
+    "ground_frame": "A TF frame on the ground, for the camera's pose; base_footprint is tried.",
+    "imu_topic": "An IMU that gives the camera's pitch and roll.",
     "mask_classes": "The classes in segmentation/mask, joined by commas.",
 }
 TYPED_PARAMETERS = {
     "confidence_threshold": "Pixels less probable than this, from 0 to 1, become 255.",
+    "camera_height": "Metres above the ground; it fixes the scale of estimated depth.",
+    "camera_pitch": "Radians; positive looks down.",
+    "camera_roll": "Radians; positive lowers the right side.",
     "rectified": "Whether the image is rectified: true, false or auto.",
     "autostart": "false leaves the lifecycle transitions to a manager.",
     "use_sim_time": "true when a bag publishes /clock.",

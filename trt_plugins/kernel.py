@@ -24,16 +24,26 @@ def _depth_at(
 
 
 @triton.jit
-def _add_tap(
-    total: tl.tensor,
-    x: tl.tensor,
+def _window(
     depth: tl.tensor,
-    weight: tl.tensor,
-    row: tl.tensor,
-    column: tl.tensor,
-    centre: tl.tensor,
-    radius: tl.tensor,
-    outputs: tl.tensor,
+    focal_ratio: tl.tensor,
+    pixels: tl.tensor,
+    height: tl.tensor,
+    width: tl.tensor,
+    LAYER: tl.constexpr,
+) -> tl.tensor:
+    """Row, column, depth and radius at the centres of some output pixels."""
+    out_width = tl.cdiv(width, LAYER.stride)
+    row, column = pixels // out_width * LAYER.stride, pixels % out_width * LAYER.stride
+    centre = _depth_at(depth, row, column, height, width, LAYER.d0)
+    scale = LAYER.d0 * tl.load(focal_ratio) / centre
+    return row, column, centre, LAYER.dilation * tl.minimum(tl.maximum(scale, 0.25), 4.0)
+
+
+@triton.jit
+def _locate(
+    depth: tl.tensor,
+    window: tl.tensor,
     height: tl.tensor,
     width: tl.tensor,
     down: tl.tensor,
@@ -42,7 +52,8 @@ def _add_tap(
     COLUMNS: tl.constexpr,
     LAYER: tl.constexpr,
 ) -> tl.tensor:
-    """A tap reads ROWS x COLUMNS pixels: one along an axis on which it has no offset, else two."""
+    """A tap's top left pixel, how far below and right of that it lies, and its locality."""
+    row, column, centre, radius = window
     offset_y, offset_x = radius * down, radius * across
     top, left = row + tl.floor(offset_y).to(tl.int32), column + tl.floor(offset_x).to(tl.int32)
     below, right = offset_y - tl.floor(offset_y), offset_x - tl.floor(offset_x)
@@ -53,20 +64,49 @@ def _add_tap(
             blend = (below if i else 1 - below) * (right if j else 1 - right)
             step += blend * (_depth_at(depth, top + i, left + j, height, width, LAYER.d0) - centre)
     step /= LAYER.sigma
-    locality = tl.exp(-step * step)
+    return top, left, below, right, tl.exp(-step * step)
 
+
+@triton.jit
+def _corner(
+    place: tl.tensor, height: tl.tensor, width: tl.tensor, DOWN: tl.constexpr, ACROSS: tl.constexpr
+) -> tl.tensor:
+    """One of the pixels that a tap reads, whether it is in the image, and its weight."""
+    top, left, below, right, locality = place
+    row, column = top + DOWN, left + ACROSS
+    inside = (row >= 0) & (row < height) & (column >= 0) & (column < width)
+    blend = (below if DOWN else 1 - below) * (right if ACROSS else 1 - right) * locality
+    return row * width + column, inside, blend
+
+
+@triton.jit
+def _add_tap(
+    total: tl.tensor,
+    x: tl.tensor,
+    depth: tl.tensor,
+    weight: tl.tensor,
+    window: tl.tensor,
+    outputs: tl.tensor,
+    height: tl.tensor,
+    width: tl.tensor,
+    down: tl.tensor,
+    across: tl.tensor,
+    ROWS: tl.constexpr,
+    COLUMNS: tl.constexpr,
+    LAYER: tl.constexpr,
+) -> tl.tensor:
+    """A tap reads ROWS x COLUMNS pixels: one along an axis on which it has no offset, else two."""
+    place = _locate(depth, window, height, width, down, across, ROWS, COLUMNS, LAYER)
     tap = (down + LAYER.kernel_size // 2) * LAYER.kernel_size + across + LAYER.kernel_size // 2
     for first in range(0, LAYER.in_channels, LAYER.block_in):
         inputs = first + tl.arange(0, LAYER.block_in)
         sample = tl.zeros((LAYER.block_pixels, LAYER.block_in), tl.float32)
         for i in tl.static_range(ROWS):
             for j in tl.static_range(COLUMNS):
-                blend = (below if i else 1 - below) * (right if j else 1 - right) * locality
-                inside = (top + i >= 0) & (top + i < height) & (left + j >= 0) & (left + j < width)
-                pixel = ((top + i) * width + left + j) * LAYER.in_pitch
+                pixel, inside, blend = _corner(place, height, width, i, j)
                 # Masking by pitch, not by channel count, keeps the loads 16 bytes wide.
                 mask = inside[:, None] & (inputs < LAYER.in_pitch)[None, :]
-                values = tl.load(x + pixel[:, None] + inputs[None, :], mask, 0.0)
+                values = tl.load(x + pixel[:, None] * LAYER.in_pitch + inputs[None, :], mask, 0.0)
                 sample += values.to(tl.float32) * blend[:, None]
         real = inputs < LAYER.in_channels
         sample = tl.where(real[None, :], sample, 0.0)  # padding may hold anything
@@ -90,8 +130,7 @@ def neighborhood_conv(
     LAYER: tl.constexpr,
 ) -> None:
     """One program makes a block of output pixels and channels of one image."""
-    out_width = tl.cdiv(width, LAYER.stride)
-    out_pixels = tl.cdiv(height, LAYER.stride) * out_width
+    out_pixels = tl.cdiv(height, LAYER.stride) * tl.cdiv(width, LAYER.stride)
     image = tl.program_id(2).to(tl.int64)
     x += image * height * width * LAYER.in_pitch
     depth += image * height * width
@@ -99,13 +138,10 @@ def neighborhood_conv(
 
     pixels = tl.program_id(0) * LAYER.block_pixels + tl.arange(0, LAYER.block_pixels)
     outputs = tl.program_id(1) * LAYER.block_out + tl.arange(0, LAYER.block_out)
-    row, column = pixels // out_width * LAYER.stride, pixels % out_width * LAYER.stride
-    centre = _depth_at(depth, row, column, height, width, LAYER.d0)
-    scale = LAYER.d0 * tl.load(focal_ratio + image) / centre
-    radius = LAYER.dilation * tl.minimum(tl.maximum(scale, 0.25), 4.0)
+    window = _window(depth, focal_ratio + image, pixels, height, width, LAYER)
 
     total = tl.zeros((LAYER.block_pixels, LAYER.block_out), tl.float32)
-    block = (x, depth, weight, row, column, centre, radius, outputs, height, width)
+    block = (x, depth, weight, window, outputs, height, width)
     total = _add_tap(total, *block, 0, 0, 1, 1, LAYER)
     for i in range(LAYER.kernel_size - 1):
         side = i - LAYER.kernel_size // 2 + i // (LAYER.kernel_size // 2)  # skips 0
@@ -119,3 +155,46 @@ def neighborhood_conv(
     mask = (pixels < out_pixels)[:, None] & (outputs < LAYER.out_pitch)[None, :]
     target = y + pixels[:, None] * LAYER.out_pitch + outputs[None, :]
     tl.store(target, total.to(y.dtype.element_ty), mask)
+
+
+@triton.jit
+def exchange_samples(
+    x: tl.tensor,
+    depth: tl.tensor,
+    focal_ratio: tl.tensor,
+    samples: tl.tensor,
+    x_gradient: tl.tensor,
+    height: tl.tensor,
+    width: tl.tensor,
+    LAYER: tl.constexpr,
+) -> None:
+    """The backward pass but for its two matrix products; one program takes one tap of a block.
+
+    `samples`, (output pixels, taps, channels), comes holding their gradients, which are added to
+    the FP32 `x_gradient`. It leaves holding the samples, from which the weights' gradient is made.
+    """
+    out_pixels = tl.cdiv(height, LAYER.stride) * tl.cdiv(width, LAYER.stride)
+    tap, image = tl.program_id(1), tl.program_id(2).to(tl.int64)
+    depth += image * height * width
+    pixels = tl.program_id(0) * LAYER.block_pixels + tl.arange(0, LAYER.block_pixels)
+    window = _window(depth, focal_ratio + image, pixels, height, width, LAYER)
+    down = tap // LAYER.kernel_size - LAYER.kernel_size // 2
+    across = tap % LAYER.kernel_size - LAYER.kernel_size // 2
+    place = _locate(depth, window, height, width, down, across, 2, 2, LAYER)
+    rows = ((image * out_pixels + pixels) * tl.num_programs(1) + tap) * LAYER.in_channels
+
+    for first in range(0, LAYER.in_channels, LAYER.block_in):
+        inputs = first + tl.arange(0, LAYER.block_in)
+        real = (pixels < out_pixels)[:, None] & (inputs < LAYER.in_channels)[None, :]
+        slots = samples + rows[:, None] + inputs[None, :]
+        gradient = tl.load(slots, real, 0.0).to(tl.float32)
+        sample = tl.zeros_like(gradient)
+        for i in tl.static_range(2):
+            for j in tl.static_range(2):
+                pixel, inside, blend = _corner(place, height, width, i, j)
+                at = (image * height * width + pixel)[:, None] * LAYER.in_channels + inputs[None, :]
+                mask = real & (inside & (blend != 0))[:, None]
+                sample += tl.load(x + at, mask, 0.0).to(tl.float32) * blend[:, None]
+                tl.atomic_add(x_gradient + at, gradient * blend[:, None], mask, sem="relaxed")
+        tl.debug_barrier()  # another thread may yet have to read the gradient that this replaces
+        tl.store(slots, sample.to(samples.dtype.element_ty), real)

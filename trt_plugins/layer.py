@@ -1,11 +1,20 @@
 """Everything that is fixed when the kernel is compiled."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 WARPS = 4
 
 # kernel_size, stride, dilation, sigma, d0
 Window = tuple[int, int, int, float, float]
+
+
+def pack_weight(weight: "Tensor") -> "Tensor":
+    """A convolution's weights as the kernel reads them: (taps, input channels, output channels)."""
+    return weight.flatten(2).permute(2, 1, 0)
 
 
 def ceil_div(value: int, step: int) -> int:

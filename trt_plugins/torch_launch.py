@@ -1,28 +1,36 @@
-"""The kernel on PyTorch tensors."""
+"""The kernels on PyTorch tensors, which are contiguous and channels last."""
 
 import torch
 from torch import Tensor
 
-from trt_plugins.kernel import neighborhood_conv
-from trt_plugins.layer import WARPS, Layer, Window
+from trt_plugins.kernel import exchange_samples, neighborhood_conv
+from trt_plugins.layer import WARPS, Layer, Window, pack_weight
 
 
-def fused_convolution(
+def convolve(
     x: Tensor, depth: Tensor, focal_ratio: Tensor, weight: Tensor, bias: Tensor, window: Window
 ) -> Tensor:
-    """`x` is (N, C, H, W) and `weight` (taps, input channels, output channels). No gradients."""
-    batch, channels, height, width = x.shape
+    weight = pack_weight(weight).contiguous()
+    batch, height, width, channels = x.shape
     layer = Layer.plan(window, (channels, len(bias)))
     y = x.new_empty(batch, *layer.output_size(height, width), len(bias))
-    inputs = (
-        x.permute(0, 2, 3, 1),
-        depth.float(),
-        focal_ratio.float().expand(batch),
-        weight.to(x.dtype),
-        bias.to(x.dtype),
-    )
     with torch.cuda.device_of(x):
         neighborhood_conv[layer.grid(batch, height, width)](
-            *(tensor.contiguous() for tensor in inputs), y, height, width, layer, num_warps=WARPS
+            x, depth, focal_ratio, weight, bias, y, height, width, layer, num_warps=WARPS
         )
-    return y.permute(0, 3, 1, 2)
+    return y
+
+
+def exchange(
+    x: Tensor, depth: Tensor, focal_ratio: Tensor, samples: Tensor, window: Window
+) -> Tensor:
+    """Return x's gradient, given the samples', and put the samples in the place of theirs."""
+    batch, height, width, channels = x.shape
+    layer = Layer.plan(window, (channels, channels))
+    gradient = torch.zeros_like(x, dtype=torch.float32)
+    grid = layer.grid(batch, height, width)[0], layer.kernel_size**2, batch
+    with torch.cuda.device_of(x):
+        exchange_samples[grid](
+            x, depth, focal_ratio, samples, gradient, height, width, layer, num_warps=WARPS
+        )
+    return gradient

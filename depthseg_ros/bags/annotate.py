@@ -13,6 +13,7 @@ from rosbags.interfaces import Connection
 from depthseg_ros.bags import types, writer
 from depthseg_ros.bags.reader import Bag, BagFrame, open_bag
 from depthseg_ros.errors import InputError
+from depthseg_ros.runtime.depth_watch import DepthWatch
 from depthseg_ros.runtime.products import Products
 from depthseg_ros.runtime.segmenter import Segmenter
 
@@ -24,7 +25,7 @@ def annotate(
     bag: Bag, frames: Iterable[BagFrame], segmenter: Segmenter, outputs: Sequence[str], to: Path
 ) -> int:
     """Add `outputs` for `frames`, with CameraInfo and LabelInfo. Returns the frames labelled."""
-    labelled = 0
+    labelled, watch = 0, DepthWatch(segmenter.model.architecture.depth_range)
     with writer.new_bag(to) as new, _as_ros2(bag.path, to.parent) as source:
         if any(topic.startswith(_NAMESPACE) for topic in source.topics):
             raise InputError(f"{bag.path} already has {_NAMESPACE} topics")
@@ -34,7 +35,7 @@ def annotate(
             if not isinstance(item, BagFrame):
                 new.copy(item, time, data)
             elif frame := item.frame:
-                result = segmenter.segment(frame.rgb, frame.depth, frame.camera, frame.points)
+                watch.observe(result := segmenter.segment_frame(frame, watch.scale))
                 products, head = (
                     Products(frame.rgb, result, segmenter.palette),
                     item.image.message.header,

@@ -86,6 +86,12 @@ class Bag:
             roles = ("image", "camera_info", "depth", "depth/camera_info", "points", "labels")
             given = {role: getattr(options, f"{role.replace('/', '_')}_topic") for role in roles}
             self.topics = choose_topics(self._samples, given)
+            if options.imu_topic:
+                imus = [topic for topic, info in reader.topics.items() if info.msgtype == types.IMU]
+                named = [name for name in imus if name.lstrip("/") == options.imu_topic.lstrip("/")]
+                if not named:
+                    raise InputError(f"there is no IMU {options.imu_topic}; found: {imus}")
+                self.topics["imu"] = named[0]
             self.frame_count = reader.topics[self.topics["image"]].msgcount
         self.settings = options.rig_settings(self.topics["image"], self.topics.get("depth", ""))
         self.problems: dict[str, str] = {}

@@ -6,7 +6,7 @@ import sys
 import typer
 from rich.logging import RichHandler
 
-from depthseg_ros.cli import doctor, evaluate, offline, options, segment
+from depthseg_ros.cli import benchmark, doctor, evaluate, offline, options, probe, segment, training
 from depthseg_ros.errors import DepthsegError
 
 app = typer.Typer(
@@ -17,11 +17,15 @@ app = typer.Typer(
 )
 app.command()(segment.segment)
 app.command("eval")(evaluate.evaluate)
+app.command()(probe.probe)
+app.command()(benchmark.benchmark)
 app.command()(doctor.doctor)
 app.command()(offline.kitti_to_bag)
 app.command()(offline.build_engine)
-app.command()(offline.train)
-app.command()(offline.export)
+app.command()(training.fit)
+app.command()(training.train)
+app.command()(training.export)
+app.command()(training.ablate)
 
 
 def main() -> None:

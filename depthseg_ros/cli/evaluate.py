@@ -12,7 +12,7 @@ from depthseg_ros.errors import InputError
 from depthseg_ros.evaluation.label_spaces import LabelSpace, check_same_classes
 from depthseg_ros.files import new_folder
 from depthseg_ros.runtime.bundle import Bundle
-from depthseg_ros.runtime.card import update_figures
+from depthseg_ros.runtime.card import update_section
 from depthseg_ros.runtime.result import DepthSource
 from depthseg_ros.runtime.segmenter import Segmenter
 from depthseg_ros.sensors.datasets import open_dataset
@@ -33,9 +33,10 @@ def evaluate(
         list[str] | None,
         typer.Option(help="sensor, lidar or estimated; repeatable. All there are, by default."),
     ] = None,
-    split: Annotated[
-        str | None, typer.Option(help="A dataset's list of frames; its test list by default.")
-    ] = None,
+    split: options.Split = None,
+    stress: Annotated[
+        bool, typer.Option("--stress", help="Score a dataset with faulty depth and a longer lens.")
+    ] = False,
     labels: Annotated[
         Path | None, typer.Option(help="Ground truth as images.", rich_help_panel="Bags")
     ] = None,
@@ -45,9 +46,7 @@ def evaluate(
     video: Annotated[
         bool | None, typer.Option(help="Write video.mp4; by default only without ground truth.")
     ] = None,
-    update_card: Annotated[
-        bool, typer.Option("--update-card", help="Put the figures in the bundle's model card.")
-    ] = False,
+    update_card: options.UpdateCard = False,
     calibration: options.Calibration = "",
     image_topic: options.Topic = "",
     camera_info_topic: options.Topic = "",
@@ -60,8 +59,10 @@ def evaluate(
     """Score a model, and write report.json and report.html."""
     from depthseg_ros.bags.reader import Bag, BagOptions
     from depthseg_ros.evaluation import offline, report, samples
+    from depthseg_ros.evaluation.stress import evaluate_stress
 
     about: dict[str, Any] = {"source": source.resolve().name, "route": "offline", "problems": {}}
+    protocol = None
     if is_bag(source):
         bag_options = options.parse_options(
             BagOptions,
@@ -83,13 +84,18 @@ def evaluate(
     else:
         if labels:
             raise InputError("--labels goes with a bag: a dataset has its own")
-        dataset = open_dataset(source)
-        bundle = Bundle(model or dataset.usual_model)
+        if not (model := model or open_dataset(source).usual_model):
+            raise InputError(f"no shipped model has the classes of {source}; give --model")
+        bundle = Bundle(model)
+        dataset = open_dataset(source, bundle.model.classes, bundle.model.camera)
+        protocol = dataset.depth_protocol
         check_same_classes(dataset.class_names, bundle.model.classes)
         names = dataset.split(split := split or dataset.test_split)
         frames = (samples.dataset_sample(dataset, name) for name in names)
         total, has_truth, about["source"] = len(names), True, f"{dataset.name} {split}"
         sensors = ["lidar" if dataset.depth_is_lidar else "sensor"]
+    if not bundle.model.architecture.needs_depth:
+        sensors.append("estimated")
     sources = _sources(depth_source, sensors)
 
     destination = output or report.default_folder(source)
@@ -99,17 +105,24 @@ def evaluate(
         with closing(report.video_in(folder)) as writer:
             filmed = writer if video or (video is None and not has_truth) else None
             scored = options.progress(frames, "Scoring", total)
-            scorers = offline.evaluate(segmenter, scored, sources, filmed)
+            if stress:
+                scorers = evaluate_stress(segmenter, scored)
+            else:
+                scorers = offline.evaluate(
+                    segmenter, scored, sources, filmed, protocol, one_camera=is_bag(source)
+                )
         about["back_end"] = segmenter.backend
         runs = report.write_report(folder, bundle.model, about, scorers, has_truth=has_truth)
     options.print_table(report.headline(runs))
     typer.echo(f"Report: {destination / 'report.html'}")
     if update_card:
-        update_figures(bundle.folder, report.card_figures(about, runs))
+        figures = report.card_figures(about, runs, stress=stress)
+        update_section(bundle.folder, "Robustness" if stress else "Figures", figures)
 
 
-def _sources(asked: list[str] | None, sensors: list[str]) -> list[DepthSource]:
-    offered = [*sensors, "estimated"]
+def _sources(asked: list[str] | None, offered: list[str]) -> list[DepthSource]:
+    if not offered:
+        raise InputError("the model needs depth, and this input has none")
     if missing := [name for name in asked or [] if name not in offered]:
         raise InputError(
             f"--depth-source {missing[0]} is not there; this input offers {', '.join(offered)}"

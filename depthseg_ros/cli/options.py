@@ -16,9 +16,19 @@ Options = TypeVar("Options", bound=Settings)
 
 STDERR = Console(stderr=True)
 
-Model = Annotated[str | None, typer.Option(help="indoor, outdoor, or a bundle's folder.")]
+Model = Annotated[str | None, typer.Option(help="indoor, fast, outdoor, or a bundle's folder.")]
 Backend = Annotated[str, typer.Option(help="auto, tensorrt, openvino or torch.")]
-Precision = Annotated[str, typer.Option(help="auto, fp16 or fp32.")]
+Precision = Annotated[str, typer.Option(help="auto, int8, fp16 or fp32.")]
+Split = Annotated[
+    str | None, typer.Option(help="A dataset's list of frames; its test list by default.")
+]
+UpdateCard = Annotated[
+    bool, typer.Option("--update-card", help="Put the figures in the bundle's model card.")
+]
+Pose = Annotated[
+    tuple[float, float, float] | None,
+    typer.Option(metavar="HEIGHT PITCH ROLL", help="Metres above the ground, and radians."),
+]
 Topic = Annotated[
     str,
     typer.Option(help="Found by type unless named; none leaves it out.", rich_help_panel="Bags"),

@@ -16,6 +16,7 @@ from depthseg_ros.runtime.products import IMAGE_ENCODINGS
 from depthseg_ros.runtime.segmenter import Segmenter
 from depthseg_ros.sensors.calibration import Calibration, read_calibration
 from depthseg_ros.sensors.depth import MILLIMETRES
+from depthseg_ros.sensors.ground import CameraPose
 from depthseg_ros.sensors.image_files import (
     SUFFIXES,
     list_images,
@@ -44,6 +45,7 @@ def segment(
         float, typer.Option(min=1e-6, help="Units per metre in 16-bit depth images.")
     ] = MILLIMETRES,
     calibration: options.Calibration = "",
+    camera_pose: options.Pose = None,
     confidence_threshold: Annotated[
         float, typer.Option(help="Pixels less probable than this become 255.")
     ] = 0.0,
@@ -67,6 +69,8 @@ def segment(
     if depth and not is_pictures:
         raise InputError("--depth goes with an image or a folder of images")
 
+    pose = CameraPose.checked(camera_pose) if camera_pose else None
+
     def load(usual: str) -> Segmenter:
         return Segmenter(
             model or usual, backend, precision=precision, confidence_threshold=confidence_threshold
@@ -86,6 +90,7 @@ def segment(
             depth_camera_info_topic=depth_camera_info_topic,
             points_topic=points_topic,
             labels_topic="none",
+            **{f"camera_{name}": value for name, value in (pose._asdict() if pose else {}).items()},
         )
         bag = Bag(source, bag_options)
         frames = options.progress(bag.frames(), "Labelling", bag.frame_count)
@@ -95,7 +100,9 @@ def segment(
     else:
         lens = read_calibration(Path(calibration)) if calibration else Calibration()
         with new_folder(destination) as partial:
-            folder = LabelFolder(partial, load("indoor"), lens, write or ["labels", "overlay"])
+            folder = LabelFolder(
+                partial, load("indoor"), lens, pose, write or ["labels", "overlay"]
+            )
             if is_pictures:
                 failed = _label_pictures(source, depth, depth_scale, folder)
             else:

@@ -1,11 +1,18 @@
 """Label and depth metrics that accumulate in constant memory."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
+import cv2
 import numpy as np
 
 from depthseg_ros.architecture import UNLABELLED
 from depthseg_ros.sensors.arrays import Array
+from depthseg_ros.sensors.datasets.base import DepthProtocol
+from depthseg_ros.sensors.resampling import resize_nearest
+
+_CONFIDENCE_BINS = 15
 
 
 class Confusion:
@@ -40,7 +47,35 @@ class Confusion:
 
     @property
     def pixel_accuracy(self) -> float:
-        return float(100 * self.matrix.trace() / self.matrix.sum())
+        return float(100 * self.matrix.trace() / max(self.matrix.sum(), 1))
+
+    def summary(self, classes: Sequence[str]) -> dict[str, Any]:
+        ious = zip(classes, self.iou.tolist(), strict=True)
+        return {
+            "miou": self.mean_iou,
+            "macc": self.mean_accuracy,
+            "pixel_accuracy": self.pixel_accuracy,
+            "iou": {name: None if np.isnan(iou) else iou for name, iou in ious},
+        }
+
+
+class Calibration:
+    """How often labels are right, by the confidence that they were given."""
+
+    def __init__(self) -> None:
+        self.counts = np.zeros((256, 2), np.int64)  # wrong, right
+
+    def add(self, truth: Array, predicted: Array, confidence: Array) -> None:
+        cells = confidence.astype(np.uint16) * 2 + (truth == predicted)
+        self.counts += np.bincount(cells[truth != UNLABELLED], minlength=512).reshape(256, 2)
+
+    @property
+    def error(self) -> float:
+        """The expected calibration error (Guo et al. 2017) over 15 equal bins, in percent."""
+        levels = (np.arange(256) + 0.5) / 256
+        excess = levels * self.counts.sum(1) - self.counts[:, 1]
+        by_bin = np.bincount((levels * _CONFIDENCE_BINS).astype(int), excess)
+        return float(100 * np.abs(by_bin).sum() / max(self.counts.sum(), 1))
 
 
 class DepthErrors:
@@ -73,6 +108,13 @@ class DepthErrors:
         gradient = means.pop("across", 0.0) + means.pop("down", 0.0)
         pairs = min(self._counts["across"], self._counts["down"])
         return means | {"gradient": gradient} if 4 * pairs > self._counts["squared"] else means
+
+
+def in_protocol(truth: Array, predicted: Array, protocol: DepthProtocol) -> tuple[Array, Array]:
+    (width, height), (kept_width, kept_height) = protocol
+    left, top = (width - kept_width) // 2, (height - kept_height) // 2
+    crop = np.s_[top : top + kept_height, left : left + kept_width]
+    return resize_nearest(truth, protocol.size)[crop], cv2.resize(predicted, protocol.size)[crop]
 
 
 def _percent(part: Array, whole: Array) -> Array:

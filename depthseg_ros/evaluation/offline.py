@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from depthseg_ros.evaluation.samples import Sample
 from depthseg_ros.evaluation.scorer import Prediction, Scorer
-from depthseg_ros.runtime.result import DepthSource
+from depthseg_ros.runtime.depth_watch import DepthWatch
+from depthseg_ros.runtime.result import DepthSource, Segmentation
 from depthseg_ros.runtime.segmenter import Segmenter
+from depthseg_ros.sensors.datasets.base import DepthProtocol
 from depthseg_ros.sensors.frame import Frame
 from depthseg_ros.sensors.video import VideoWriter
 
@@ -16,22 +19,38 @@ def evaluate(
     samples: Iterable[Sample],
     sources: Sequence[DepthSource],
     video: VideoWriter | None = None,
+    protocol: DepthProtocol | None = None,
+    *,
+    one_camera: bool = False,
 ) -> dict[str, Scorer]:
-    """A frame that lacks a run's sensor falls back to the estimate, as it would on the robot."""
+    """A frame that lacks a run's sensor falls back to the estimate, as it would on the robot.
+
+    With `one_camera`, the estimate's scale is learnt from the sensor, as it would be there too.
+    """
     scorers: dict[str, Scorer] = {
-        source: Scorer(segmenter.model, video if source == sources[0] else None)
+        source: Scorer(segmenter.model, video if source == sources[0] else None, protocol)
         for source in sources
     }
+    watches = {name: DepthWatch(segmenter.model.architecture.depth_range) for name in scorers}
     for sample in samples:
         for source, scorer in scorers.items():
-            scorer.add(sample, _predict(segmenter, sample.frame, source))
+            frame = replace(
+                sample.frame,
+                depth=sample.frame.depth if source == "sensor" else None,
+                points=sample.frame.points if source == "lidar" else None,
+            )
+            prediction, result = predict(segmenter, frame, watches[source].scale)
+            scorer.add(sample, prediction)
+            if one_camera:
+                watches[source].observe(result)
     return scorers
 
 
-def _predict(segmenter: Segmenter, frame: Frame, source: str) -> Prediction:
-    depth = frame.depth if source == "sensor" else None
-    points = frame.points if source == "lidar" else None
+def predict(
+    segmenter: Segmenter, frame: Frame, scale: float = 1
+) -> tuple[Prediction, Segmentation]:
     started = time.perf_counter()
-    result = segmenter.segment(frame.rgb, depth, frame.camera, points)
+    result = segmenter.segment_frame(frame, scale)
     labels, seconds = result.labels, time.perf_counter() - started
-    return Prediction(labels, result.depth, result.estimated_depth, result.depth_source, seconds)
+    outputs = labels, result.depth, result.estimated_depth if result.grids else None
+    return Prediction(*outputs, result.depth_source, seconds, result.confidence), result

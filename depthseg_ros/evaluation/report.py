@@ -1,19 +1,15 @@
 """An evaluation as JSON, as one self-contained HTML page, and as a Markdown table."""
 
-import base64
-import io
-import json
 from collections.abc import Mapping
 from datetime import datetime
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 from matplotlib.figure import Figure
 
 from depthseg_ros.errors import InputError
+from depthseg_ros.evaluation.pages import markdown, png, write_pages
 from depthseg_ros.evaluation.scorer import Scorer
 from depthseg_ros.runtime.manifest import Model
 from depthseg_ros.sensors.video import VideoWriter
@@ -25,11 +21,15 @@ _ROWS = (
     ("mIoU (%)", "labels", "miou", ".1f"),
     ("Mean accuracy (%)", "labels", "macc", ".1f"),
     ("Pixel accuracy (%)", "labels", "pixel_accuracy", ".1f"),
+    ("Calibration error (%)", "labels", "ece", ".1f"),
     ("Depth RMS (m)", "depth", "rms", ".3f"),
     ("Depth log10", "depth", "log10", ".3f"),
     ("Depth AbsRel", "depth", "abs_rel", ".3f"),
     ("Depth delta1", "depth", "delta1", ".3f"),
     ("Depth gradient error (m)", "depth", "gradient", ".3f"),
+    ("Depth RMS in the paper's crop (m)", "cropped_depth", "rms", ".3f"),
+    ("Depth log10 in the paper's crop", "cropped_depth", "log10", ".3f"),
+    ("Depth gradient error in the paper's crop (m)", "cropped_depth", "gradient", ".3f"),
     ("Latency p50 (ms)", "latency_ms", "p50", ".1f"),
     ("Latency p95 (ms)", "latency_ms", "p95", ".1f"),
     ("Latency p99 (ms)", "latency_ms", "p99", ".1f"),
@@ -61,12 +61,10 @@ def write_report(
             "no frame has ground truth: its stamps match no image's, or it is all void"
         )
     report = {"format": FORMAT, "model": model.name, **about, "runs": runs}
-    (folder / "report.json").write_text(json.dumps(report, indent=1, allow_nan=False), "utf-8")
-
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    template = resources.files(__package__).joinpath("report.html").read_text("utf-8")
-    page = environment.from_string(template).render(
+    write_pages(
+        folder,
+        report,
+        "report.html",
         model=model,
         about=about,
         scorers=scorers,
@@ -79,7 +77,6 @@ def write_report(
             if runs[name]["labels"]
         },
     )
-    (folder / "report.html").write_text(page, "utf-8")
     return runs
 
 
@@ -103,18 +100,13 @@ def class_table(runs: Mapping[str, Any]) -> list[list[str]]:
     return [["IoU (%)", *runs], *rows]
 
 
-def card_figures(about: Mapping[str, Any], runs: Mapping[str, Any]) -> str:
+def card_figures(about: Mapping[str, Any], runs: Mapping[str, Any], *, stress: bool) -> str:
     method = (
-        f"`depthseg eval` on {about['source']}: single scale, scored at full size, on "
-        f"{about['back_end']}."
+        f"`depthseg eval{' --stress' * stress}` on {about['source']}: single scale, "
+        f"scored at full size, on {about['back_end']}."
     )
-    tables = filter(None, (headline(runs, timing=False), class_table(runs)))
-    return "\n\n".join([method, *map(_markdown, tables)])
-
-
-def _markdown(table: list[list[str]]) -> str:
-    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
-    return "\n".join("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |" for row in rows)
+    tables = filter(None, (headline(runs, timing=False), None if stress else class_table(runs)))
+    return "\n\n".join([method, *map(markdown, tables)])
 
 
 def _cell(value: float | None, style: str) -> str:
@@ -128,7 +120,7 @@ def _latency_plot(scorers: Mapping[str, Scorer]) -> bytes:
         axes.plot(1000 * np.array(scorer.seconds), ".-", label=name, linewidth=1, markersize=3)
     axes.set(xlabel="scored frame", ylabel="milliseconds", ylim=(0, None))
     axes.legend(frameon=False, loc="lower right")
-    return _png(figure)
+    return png(figure)
 
 
 def _confusion_plot(scorer: Scorer, model: Model) -> bytes:
@@ -142,10 +134,4 @@ def _confusion_plot(scorer: Scorer, model: Model) -> bytes:
     axes.set_xticks(range(len(names)), names, rotation=90, fontsize=8)
     axes.set_yticks(range(len(names)), names, fontsize=8)
     axes.set(xlabel="predicted", ylabel="true")
-    return _png(figure)
-
-
-def _png(figure: Figure) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=100)
-    return buffer.getvalue()
+    return png(figure)

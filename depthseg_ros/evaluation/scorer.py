@@ -10,12 +10,14 @@ import numpy as np
 
 from depthseg_ros.architecture import UNLABELLED
 from depthseg_ros.errors import InputError
-from depthseg_ros.evaluation.metrics import Confusion, DepthErrors
+from depthseg_ros.evaluation.metrics import Calibration, Confusion, DepthErrors, in_protocol
+from depthseg_ros.evaluation.pages import jpeg
 from depthseg_ros.evaluation.samples import Sample
 from depthseg_ros.runtime import painting
 from depthseg_ros.runtime.manifest import Model
 from depthseg_ros.sensors.anchoring import anchor
 from depthseg_ros.sensors.arrays import Array, size_of
+from depthseg_ros.sensors.datasets.base import DepthProtocol
 from depthseg_ros.sensors.frame import Frame
 from depthseg_ros.sensors.projection import project_lidar
 from depthseg_ros.sensors.resampling import resize_image, resize_nearest
@@ -34,6 +36,7 @@ class Prediction(NamedTuple):
     estimate: Array | None
     source: str
     seconds: float
+    confidence: Array | None = None
 
 
 class Example(NamedTuple):
@@ -53,11 +56,14 @@ def readings_of(frame: Frame, source: str = "") -> Array | None:
 
 
 class Scorer:
-    def __init__(self, model: Model, video: VideoWriter | None = None) -> None:
-        self._video = video
+    def __init__(
+        self, model: Model, video: VideoWriter | None = None, protocol: DepthProtocol | None = None
+    ) -> None:
+        self._video, self._protocol = video, protocol
         self._model, self._palette = model, np.array(model.palette, np.uint8)
         self.confusion = Confusion(len(model.classes))
-        self._depth = DepthErrors()
+        self._calibration = Calibration()
+        self._depth, self._cropped_depth = DepthErrors(), DepthErrors()
         self._sources: Counter[str] = Counter()
         self._labelled = 0
         self._rng = np.random.default_rng(0)
@@ -81,6 +87,8 @@ class Scorer:
                 )
             self._labelled += 1
             self.confusion.add(sample.labels, prediction.labels)
+            if prediction.confidence is not None:
+                self._calibration.add(sample.labels, prediction.labels, prediction.confidence)
             if (scored := sample.labels != UNLABELLED).any():
                 right = float(np.mean((sample.labels == prediction.labels)[scored]))
                 self._rank(right, f"{right:.1%} of pixels right", sample, prediction, readings)
@@ -93,18 +101,14 @@ class Scorer:
             "frames_by_depth_source": dict(self._sources),
             "latency_ms": percentiles(self.seconds),
             "depth": self._depth.summary() or None,
+            "cropped_depth": self._cropped_depth.summary() or None,
             "labels": None,
         }
         if (confusion := self.confusion).matrix.any():
             summary["labels"] = {
                 "frames": self._labelled,
-                "miou": confusion.mean_iou,
-                "macc": confusion.mean_accuracy,
-                "pixel_accuracy": confusion.pixel_accuracy,
-                "iou": {
-                    name: None if np.isnan(iou) else iou
-                    for name, iou in zip(self._model.classes, confusion.iou.tolist(), strict=True)
-                },
+                **confusion.summary(self._model.classes),
+                "ece": self._calibration.error if self._calibration.counts.any() else None,
                 "confusion": confusion.matrix.tolist(),
             }
         return summary
@@ -119,6 +123,8 @@ class Scorer:
             depth, readings = anchor(depth, readings * ~withheld), readings * withheld
         truth = readings * (readings <= self._model.architecture.depth_range[1])
         self._depth.add(truth, depth)
+        if self._protocol:
+            self._cropped_depth.add(*in_protocol(truth, depth, self._protocol))
         known = truth > 0
         return float(np.abs(depth[known] / truth[known] - 1).mean()) if known.any() else None
 
@@ -134,8 +140,7 @@ class Scorer:
         if full and self.worst[-1].merit <= merit <= self.best[-1].merit:
             return
         picture = self._picture(sample, prediction, readings)
-        jpeg = cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
-        example = Example(merit, sample.name, caption, jpeg)
+        example = Example(merit, sample.name, caption, jpeg(picture))
         self.best = sorted([*self.best, example], reverse=True)[:_EXAMPLES]
         self.worst = sorted([*self.worst, example])[:_EXAMPLES]
 

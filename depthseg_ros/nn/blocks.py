@@ -8,11 +8,24 @@ from depthseg_ros.nn.neighborhood_conv import NeighborhoodConv2d
 from depthseg_ros.nn.sampling import SharedDepth
 
 
-def conv_norm(inputs: int, outputs: int, size: int = 1, stride: int = 1) -> nn.Sequential:
+def conv_norm(
+    inputs: int, outputs: int, size: int = 1, stride: int = 1, dilation: int = 1
+) -> nn.Sequential:
     """A convolution with batch normalisation; with a stride it reads separate patches."""
-    padding = size // 2 if stride == 1 else 0
-    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
+    padding = size // 2 * dilation if stride == 1 else 0
+    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs))
+
+
+class Regression(nn.Conv2d):
+    """A 1x1 convolution that stays FP32 in any precision, since its output is a length."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs, 1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        with torch.autocast(x.device.type, enabled=False):
+            return super().forward(x.float())
 
 
 class GlobalContext(nn.Module):
@@ -69,5 +82,5 @@ class ChannelAttention(nn.Module):
     def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
         coarse, fine = self.coarse(coarse), self.fine(fine)
         summary = torch.cat([x.mean((2, 3), keepdim=True) for x in (coarse, fine)], 1)
-        doubled = functional.interpolate(coarse, scale_factor=2, mode="bilinear")
+        doubled = functional.interpolate(coarse, fine.shape[2:], mode="bilinear")
         return functional.relu(doubled + fine * self.gate(summary))

@@ -6,9 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from depthseg_ros.architecture import GRID_STRIDE, Architecture
+from depthseg_ros.architecture import GRID_STRIDE, SharedEncoder
 from depthseg_ros.nn import geometry
-from depthseg_ros.nn.blocks import ChannelAttention, GlobalContext, Refinement, conv_norm
+from depthseg_ros.nn.blocks import (
+    ChannelAttention,
+    GlobalContext,
+    Refinement,
+    Regression,
+    conv_norm,
+)
 from depthseg_ros.nn.sampling import SharedDepth
 
 COARSE, FINE, SHAPE = 256, 32, 16
@@ -31,37 +37,46 @@ class Neck(nn.Module):
 
 
 class DepthDecoder(nn.Module):
-    """D-DFN: log depth in metres, as if the training camera's lens had taken the image."""
+    """D-DFN: log depth in metres, as if the training camera's lens had taken the image.
 
-    def __init__(self, d0: float) -> None:
+    A camera-aware one is told the lens, and adds two channels: each pixel's height above the
+    ground in metres, and the log of that height's expected error.
+    """
+
+    def __init__(self, architecture: SharedEncoder) -> None:
         super().__init__()
-        self.log_d0 = math.log(d0)
+        self.log_d0, self.camera_aware = math.log(architecture.d0), architecture.camera_aware
         self.lateral = conv_norm(COARSE, 128)
         self.context = GlobalContext(128)
         self.coarse = nn.Sequential(Refinement(128, 64), Refinement(128, 64, dilation=3))
         self.merge = ChannelAttention(128, FINE, 32)
         self.fine = Refinement(32, 32)
-        self.regress = nn.Conv2d(32, 1, 1)
+        self.regress = Regression(32, 1)
+        if self.camera_aware:
+            self.lens = nn.Conv2d(3, 128, 1)
+            self.heights = nn.Sequential(Refinement(32, 16), Regression(32, 2))
 
-    def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
-        x = self.coarse(self.context(self.lateral(functional.relu(coarse))))
-        x = self.fine(self.merge(x, fine))
-        with torch.autocast(x.device.type, enabled=False):  # depth stays FP32
-            weight, bias = (parameter.float() for parameter in self.regress.parameters())
-            return functional.conv2d(x.float(), weight, bias) + self.log_d0
+    def forward(self, coarse: Tensor, fine: Tensor, camera: Tensor) -> Tensor:
+        x = self.lateral(functional.relu(coarse))
+        if self.camera_aware:
+            x = x + self.lens(geometry.lens_cues(camera, *x.shape[2:]).to(x.dtype))
+        x = self.fine(self.merge(self.coarse(self.context(x)), fine))
+        log_depth: Tensor = self.regress(x) + self.log_d0
+        return torch.cat([log_depth, self.heights(x)], 1) if self.camera_aware else log_depth
 
 
 class SegmentationDecoder(nn.Module):
     """A DFN decoder whose spatial convolutions are 3DN-Convs. Returns class logits."""
 
-    def __init__(self, architecture: Architecture, classes: int) -> None:
+    def __init__(self, architecture: SharedEncoder, classes: int) -> None:
         super().__init__()
         self.d0 = architecture.d0
-        self.sees_depth = architecture.convolution == "neighborhood"
+        self.sees_depth = architecture.convolution != "plain"
 
         def refinement(channels: int, width: int, stride: int, dilation: int = 1) -> Refinement:
             neighborhood = (architecture.sigma * stride * dilation, architecture.d0)
-            return Refinement(channels, width, dilation, neighborhood if self.sees_depth else None)
+            plain = architecture.convolution != "neighborhood"
+            return Refinement(channels, width, dilation, None if plain else neighborhood)
 
         self.shape = nn.Sequential(conv_norm(geometry.CHANNELS + 1, SHAPE, 3), nn.ReLU())
         self.coarse_shape = conv_norm(SHAPE, COARSE, 2, 2)
@@ -77,7 +92,7 @@ class SegmentationDecoder(nn.Module):
         self, coarse: Tensor, fine: Tensor, depth: Tensor, measured: Tensor, camera: Tensor
     ) -> Tensor:
         """`camera` is (N, 5): fx, fy, cx, cy as fractions of the image, then the focal ratio."""
-        cues = geometry.shape_cues(depth, camera[:, :4], self.d0)
+        cues = geometry.shape_cues(depth, camera, self.d0)
         cues = torch.cat([cues, measured], 1).to(fine.dtype)
         shape = self.shape(cues if self.sees_depth else 0 * cues)
         coarse_depth = SharedDepth(depth[:, :, ::2, ::2], camera[:, 4])
@@ -91,8 +106,8 @@ class SegmentationDecoder(nn.Module):
 class Decoders(nn.Module):
     """The trained weights of a model, under the names they are stored by."""
 
-    def __init__(self, architecture: Architecture, encoder_channels: int, classes: int) -> None:
+    def __init__(self, architecture: SharedEncoder, encoder_channels: int, classes: int) -> None:
         super().__init__()
         self.neck = Neck(encoder_channels, len(architecture.blocks))
-        self.depth = DepthDecoder(architecture.d0)
+        self.depth = DepthDecoder(architecture)
         self.segmentation = SegmentationDecoder(architecture, classes)

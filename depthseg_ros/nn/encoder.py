@@ -6,25 +6,27 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from depthseg_ros.architecture import Architecture
+from depthseg_ros.architecture import Architecture, SharedEncoder
 
 
 def normalise(image: Tensor, architecture: Architecture) -> Tensor:
     """uint8 (N, H, W, 3) to standardised float32 (N, 3, H, W)."""
     # The cast comes first: TensorRT 10.3 can do nothing else with uint8.
     x = image.float()
-    mean, std = x.new_tensor(architecture.mean), x.new_tensor(architecture.std)
+    # Filled in on the device, since a CUDA graph cannot hold a copy from a Python list.
+    mean, std = (
+        torch.cat([torch.full((1,), value, device=x.device) for value in values])
+        for values in (architecture.mean, architecture.std)
+    )
     return ((x - 255 * mean) / (255 * std)).permute(0, 3, 1, 2)
 
 
 class Encoder(nn.Module):
     """Patch features of the chosen blocks, stacked along channels. Random without `weights`."""
 
-    def __init__(self, architecture: Architecture, weights: Path | None) -> None:
+    def __init__(self, architecture: SharedEncoder, weights: Path | None) -> None:
         super().__init__()
         self.blocks = [block - 1 for block in architecture.blocks]
-        last = architecture.blocks[-1]
-        self.adapted = range(last - architecture.adapted_blocks, last)
         self.transformer = timm.create_model(
             architecture.encoder.repository.removeprefix("timm/"),
             pretrained=weights is not None,
@@ -40,11 +42,11 @@ class Encoder(nn.Module):
         )
         return torch.cat(stages, 1)
 
-    def run_frozen(self, image: Tensor) -> tuple[Tensor, Tensor]:
-        """Up to the adapted blocks: features as (N, patches, channels), and the tokens there."""
+    def run_first(self, image: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        """The first `count` blocks: features as (N, patches, channels), and the tokens there."""
         stages = self.transformer.forward_intermediates(
             image,
-            list(range(self.adapted.start)),
+            list(range(count)),
             return_prefix_tokens=True,
             stop_early=True,
             output_fmt="NLC",
@@ -53,10 +55,10 @@ class Encoder(nn.Module):
         chosen = [self.transformer.norm(stages[i][0]) for i in self.blocks if i < len(stages)]
         return torch.cat(chosen, -1), torch.cat(stages[-1][::-1], 1)
 
-    def run_adapted(self, tokens: Tensor) -> Tensor:
-        """The features that `run_frozen` left out."""
+    def run_rest(self, tokens: Tensor, count: int) -> Tensor:
+        """The features that `run_first` left out."""
         chosen = []
-        for index in self.adapted:
+        for index in range(count, self.blocks[-1] + 1):
             tokens = self.transformer.blocks[index](tokens)
             if index in self.blocks:
                 chosen.append(

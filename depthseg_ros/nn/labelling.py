@@ -3,18 +3,16 @@
 import torch
 from torch import Tensor
 
-from depthseg_ros.architecture import LABELS_PER_CELL
-
 _LEVELS = 65535  # with 8 bits of class beside it, this still fits a float32 exactly
 
 
-def label_pixels(logits: Tensor) -> tuple[Tensor, Tensor]:
+def label_pixels(logits: Tensor, scale: int) -> tuple[Tensor, Tensor]:
     """The best class and its bilinearly interpolated probability, as uint8 images.
 
-    `logits` is (1, classes, H, W). Between four grid points only their four winners compete.
+    `logits` is (1, classes, H, W), and the images are `scale` times as large. Between four grid
+    points only their four winners compete.
     """
     _, classes, height, width = logits.shape
-    scale = LABELS_PER_CELL
     probability = logits[0].float().flatten(1).T.softmax(1)
 
     rows = torch.arange(-1, height + 1, device=logits.device).clamp(0, height - 1)

@@ -1,13 +1,17 @@
 """3D Neighborhood Convolution (Chen, Mensink and Gavves 2019, Eq. 8)."""
 
 import math
+from typing import get_args
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from depthseg_ros.architecture import Locality, Scale
 from depthseg_ros.errors import InputError
-from depthseg_ros.nn.sampling import SharedDepth, TapGroup, Window
+from depthseg_ros.nn import fused
+from depthseg_ros.nn.sampling import SharedDepth, TapGroup, Variant, Window
+from trt_plugins.layer import pack_weight
 
 
 class NeighborhoodConv2d(nn.Module):
@@ -15,6 +19,7 @@ class NeighborhoodConv2d(nn.Module):
 
     The window has its nominal size at `d0` metres, and a tap `sigma` metres nearer or further than
     the centre counts 1/e. At a constant depth of `d0` this is `nn.Conv2d` with "same" padding.
+    `locality` and `scale` choose the alternatives that the paper compares it with.
     """
 
     def __init__(
@@ -26,6 +31,9 @@ class NeighborhoodConv2d(nn.Module):
         dilation: int = 1,
         sigma: float = 0.5,
         d0: float = 2.5,
+        *,
+        locality: Locality = "gaussian",
+        scale: Scale = "bilinear",
     ) -> None:
         super().__init__()
         self.window = Window(kernel_size, stride, dilation, sigma, d0)
@@ -34,6 +42,11 @@ class NeighborhoodConv2d(nn.Module):
                 raise InputError(f"{name} must be positive and finite, not {value}")
         if kernel_size % 2 == 0:
             raise InputError(f"kernel_size must be odd, not {kernel_size}")
+        self.variant = Variant(locality, scale)
+        if locality not in get_args(Locality) or scale not in get_args(Scale):
+            raise InputError(
+                f"locality must be one of {get_args(Locality)} and scale one of {get_args(Scale)}"
+            )
         plain = nn.Conv2d(in_channels, out_channels, kernel_size)
         assert plain.bias is not None
         self.weight, self.bias = plain.weight, plain.bias
@@ -49,31 +62,21 @@ class NeighborhoodConv2d(nn.Module):
             raise InputError(f"x must be (N, {self.weight.shape[1]}, H, W), not {tuple(x.shape)}")
         if shared.depth.shape != (x.shape[0], 1, *x.shape[2:]):
             raise InputError(f"depth {tuple(shared.depth.shape)} does not fit x {tuple(x.shape)}")
-        needs_gradient = torch.is_grad_enabled() and any(
-            tensor.requires_grad for tensor in (x, shared.depth, self.weight, self.bias)
-        )
-        if x.is_cuda and x.dtype in (torch.float16, torch.float32) and not needs_gradient:
-            from trt_plugins.torch_launch import fused_convolution  # Triton comes with CUDA builds
-
-            weight, bias = pack_weight(self.weight), self.bias
-            return fused_convolution(x, shared.depth, shared.focal_ratio, weight, bias, self.window)
-        return self._gather_and_multiply(x, shared)
+        if not fused.supports(x, shared, self.variant):
+            return self._gather_and_multiply(x, shared)
+        return fused.convolve(x, shared, self.weight, self.bias, self.window, self.variant)
 
     def _gather_and_multiply(self, x: Tensor, depth: SharedDepth) -> Tensor:
+        """In standard operators, which export to ONNX and give depth a gradient too."""
         channels_last = x.permute(0, 2, 3, 1)
         centres = channels_last[:, :: self.window.stride, :: self.window.stride]
         pixels = channels_last.reshape(-1, x.shape[1]).contiguous()
         weight = pack_weight(self.weight)
         y = centres.flatten(0, 2) @ weight[len(weight) // 2] + self.bias
-        for group in depth.plan(self.window):
+        for group in depth.plan(self.window, self.variant):
             samples = _blend(pixels, group).view(len(y), -1)
             y = y + samples @ weight[group.taps].flatten(0, 1)
         return y.view(*centres.shape[:3], -1).permute(0, 3, 1, 2)
-
-
-def pack_weight(weight: Tensor) -> Tensor:
-    """A convolution's weights as (taps, input channels, output channels)."""
-    return weight.flatten(2).permute(2, 1, 0)
 
 
 def _blend(pixels: Tensor, group: TapGroup) -> Tensor:

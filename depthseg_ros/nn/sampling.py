@@ -7,7 +7,17 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from depthseg_ros.architecture import Locality, Scale
+
 MAX_SCALE = 4.0
+
+# Each takes the step in depth, in units of sigma.
+_LOCALITIES: dict[Locality, Callable[[Tensor], Tensor]] = {
+    "gaussian": lambda step: torch.exp(-step.square()),
+    "exponential": lambda step: torch.exp(-step.abs()),
+    "step": lambda step: (step.abs() <= 1).to(step.dtype),
+    "none": torch.ones_like,
+}
 
 
 class Window(NamedTuple):
@@ -18,6 +28,16 @@ class Window(NamedTuple):
     dilation: int
     sigma: float
     d0: float
+
+
+class Variant(NamedTuple):
+    """The alternatives that the paper compares. The defaults are 3DN-Conv."""
+
+    locality: Locality = "gaussian"
+    scale: Scale = "bilinear"
+
+
+NEIGHBORHOOD = Variant()
 
 
 class TapGroup(NamedTuple):
@@ -44,16 +64,18 @@ class SharedDepth:
         depth = depth.unsqueeze(1) if depth.dim() == 3 else depth
         self.depth = depth if depth.dtype == torch.float64 else depth.float()
         self.focal_ratio = torch.as_tensor(focal_ratio).to(self.depth).reshape(-1)
-        self._plans: dict[Window, list[TapGroup]] = {}
+        self._plans: dict[tuple[Window, Variant], list[TapGroup]] = {}
 
-    def plan(self, window: Window) -> list[TapGroup]:
+    def plan(self, window: Window, variant: Variant = NEIGHBORHOOD) -> list[TapGroup]:
         """The loads of every tap but the centre, which is the pixel itself."""
-        if window not in self._plans:
-            self._plans[window] = _plan(self.depth[:, 0], self.focal_ratio, window)
-        return self._plans[window]
+        if (window, variant) not in self._plans:
+            self._plans[window, variant] = _plan(
+                self.depth[:, 0], self.focal_ratio, window, variant
+            )
+        return self._plans[window, variant]
 
 
-def _plan(depth: Tensor, focal_ratio: Tensor, window: Window) -> list[TapGroup]:
+def _plan(depth: Tensor, focal_ratio: Tensor, window: Window, variant: Variant) -> list[TapGroup]:
     size, stride, dilation, sigma, d0 = window
     batch, height, width = depth.shape
     depth = torch.where((depth > 0) & (depth < torch.inf), depth, d0)
@@ -61,6 +83,10 @@ def _plan(depth: Tensor, focal_ratio: Tensor, window: Window) -> list[TapGroup]:
     # The floor keeps the gradient of the division finite; the clamp has saturated long before.
     scale = d0 * focal_ratio.view(-1, 1, 1, 1) / centre.clamp(min=1e-6)
     radius = dilation * scale.clamp(1 / MAX_SCALE, MAX_SCALE)
+    if variant.scale == "discrete":
+        radius = (radius + 0.5).floor().clamp(min=1)
+    elif variant.scale == "none":
+        radius = torch.full_like(radius, dilation)
     rows = torch.arange(0, height, stride, device=depth.device).view(1, -1, 1, 1)
     columns = torch.arange(0, width, stride, device=depth.device).view(1, 1, -1, 1)
     first_pixel = torch.arange(batch, device=depth.device).view(-1, 1, 1, 1, 1) * height * width
@@ -74,7 +100,7 @@ def _plan(depth: Tensor, focal_ratio: Tensor, window: Window) -> list[TapGroup]:
         pixels = _pair(torch.add, y.position * width + first_pixel, x.position)
         blend = _pair(torch.mul, y.blend, x.blend)
         step = (depth.flatten()[pixels] - centre[..., None]) / sigma
-        locality = torch.exp(-(step * blend).sum(-1, keepdim=True).square())
+        locality = _LOCALITIES[variant.locality]((step * blend).sum(-1, keepdim=True))
         weights = _pair(torch.mul, y.blend * y.inside, x.blend * x.inside) * locality
         taps = [(a + half) * size + b + half for a, b in product(down, across)]
         groups.append(TapGroup(taps, pixels.flatten(0, 3), weights.flatten(0, 3)))

@@ -3,49 +3,84 @@
 import torch
 from torch import Tensor, nn
 
-from depthseg_ros.architecture import Architecture
+from depthseg_ros.architecture import UNLABELLED, AnyArchitecture, SeparateNetworks, SharedEncoder
+from depthseg_ros.nn.blocks import Regression
 from depthseg_ros.nn.decoders import Decoders
 from depthseg_ros.nn.encoder import Encoder, normalise
 from depthseg_ros.nn.labelling import label_pixels
+from depthseg_ros.nn.separate import Networks
 
 
-class EncodeStage(nn.Module):
-    """Image to features and estimated depth."""
+class SharedEncodeStage(nn.Module):
+    """Image to features and the estimate: depth, then any heights and their expected errors."""
 
-    def __init__(self, architecture: Architecture, encoder: Encoder, decoders: Decoders) -> None:
+    features = ("coarse", "fine")
+
+    def __init__(self, architecture: SharedEncoder, encoder: Encoder, decoders: Decoders) -> None:
         super().__init__()
         self.architecture = architecture
         self.encoder, self.neck, self.depth = encoder, decoders.neck, decoders.depth
 
-    def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, image: Tensor, camera: Tensor) -> tuple[Tensor, ...]:
         x = normalise(image, self.architecture).to(next(self.neck.parameters()).dtype)
         coarse, fine = self.neck(self.encoder(x), x)
-        return coarse, fine, self.depth(coarse, fine).exp()
+        outputs = self.depth(coarse, fine, camera).split(1, 1)
+        estimate = [output if index == 1 else output.exp() for index, output in enumerate(outputs)]
+        return coarse, fine, torch.cat(estimate, 1)
+
+
+class SeparateEncodeStage(nn.Module):
+    """The segmenter's features are the image itself. Without a D-DFN, depth is d0 everywhere."""
+
+    features = ("pixels",)
+
+    def __init__(
+        self, architecture: SeparateNetworks, networks: Networks, dtype: torch.dtype
+    ) -> None:
+        super().__init__()
+        self.architecture, self.depth, self._dtype = architecture, networks.depth, dtype
+
+    def forward(self, image: Tensor, camera: Tensor) -> tuple[Tensor, ...]:  # noqa: ARG002
+        x = normalise(image, self.architecture)
+        pixels = x.to(self._dtype)
+        return pixels, self.depth(pixels).exp() if self.depth else 0 * x[
+            :, :1
+        ] + self.architecture.d0
 
 
 class SegmentStage(nn.Module):
-    """Features and fused depth to labels and confidence."""
+    """Features, fused depth, its measured pixels and the camera, to labels and confidence."""
 
-    def __init__(self, decoders: Decoders) -> None:
+    def __init__(self, segmentation: nn.Module | None, labels_per_cell: int) -> None:
         super().__init__()
-        self.segmentation = decoders.segmentation
+        self.segmentation, self._scale = segmentation, labels_per_cell
 
-    def forward(
-        self, coarse: Tensor, fine: Tensor, depth: Tensor, measured: Tensor, camera: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        return label_pixels(self.segmentation(coarse, fine, depth, measured, camera))
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        if self.segmentation:
+            return label_pixels(self.segmentation(*inputs), self._scale)
+        nothing = 0 * inputs[-2][0, 0]
+        return (nothing + UNLABELLED).to(torch.uint8), nothing.to(torch.uint8)
 
 
 def build_stages(
-    architecture: Architecture, classes: int, weights: dict[str, Tensor], *, half: bool
-) -> tuple[EncodeStage, SegmentStage]:
+    architecture: AnyArchitecture, classes: int, weights: dict[str, Tensor], *, half: bool
+) -> tuple[SharedEncodeStage | SeparateEncodeStage, SegmentStage]:
     """`weights` are named as in the stages; the encoder's start with `encoder.transformer.`."""
-    encoder = Encoder(architecture, None)
-    decoders = Decoders(architecture, encoder.channels, classes)
-    stages = EncodeStage(architecture, encoder, decoders), SegmentStage(decoders)
-    for stage in stages:
-        stage.to(torch.float16 if half else torch.float32)
-        decoders.depth.regress.float()
+    dtype = torch.float16 if half else torch.float32
+    encode: SharedEncodeStage | SeparateEncodeStage
+    if isinstance(architecture, SharedEncoder):
+        encoder = Encoder(architecture, None)
+        decoders = Decoders(architecture, encoder.channels, classes)
+        encode = SharedEncodeStage(architecture, encoder, decoders)
+        segment = SegmentStage(decoders.segmentation, architecture.labels_per_cell)
+    else:
+        networks = Networks(architecture, classes, initialise=False)
+        encode = SeparateEncodeStage(architecture, networks, dtype)
+        segment = SegmentStage(networks.segmentation, architecture.labels_per_cell)
+    for stage in (encode, segment):
+        for layer in stage.to(dtype).modules():
+            if isinstance(layer, Regression):
+                layer.float()
         stage.load_state_dict({name: weights[name] for name in stage.state_dict()})
         stage.requires_grad_(False).eval()
-    return stages
+    return encode, segment

@@ -50,6 +50,10 @@ def _run(node: EvaluationNode, spin: Callable[[float], None]) -> None:
     settings = node.settings
     if not settings.bag:
         raise InputError("set the parameter bag to the bag to replay")
+    if settings.imu_topic:
+        raise InputError(
+            "an IMU is not replayed; score it with `depthseg eval --set imu_topic=...`"
+        )
     path, model = Path(settings.bag).expanduser(), Bundle(settings.model).model
     bag = Bag(path, settings)
     labels = Path(settings.labels).expanduser() if settings.labels else None

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, Image, PointCloud2
+from sensor_msgs.msg import CameraInfo, Image, Imu, PointCloud2
 
 from depthseg_ros.nodes.subscriptions import MatchingSubscription, qos, subscribe_quietly
 from depthseg_ros.nodes.support import optional_message, wall_timer
@@ -25,12 +25,16 @@ _REFRESH_SECONDS = 0.2
 class Inputs:
     """Hands each message to `receive`, until destroyed."""
 
-    def __init__(self, node: Node, receive: Callable[[Role, Arrival], None]) -> None:
+    def __init__(
+        self, node: Node, receive: Callable[[Role, Arrival], None], imu_topic: str
+    ) -> None:
         self._node = node
         self.sensors = {
             role: MatchingSubscription(node, role, kind, _heard(receive, role), transports)
             for role, (kind, transports) in SENSOR_TOPICS.items()
         }
+        if imu_topic:  # only when asked for: hundreds of messages a second take Python's time
+            self.sensors["imu"] = MatchingSubscription(node, imu_topic, Imu, _heard(receive, "imu"))
         self._timer = wall_timer(node, _REFRESH_SECONDS, self._refresh)
 
     @property
@@ -52,9 +56,6 @@ def listen_to_transforms(node: Node, receive: Callable[[Role, Arrival], None]) -
     kind = optional_message("tf2_msgs", "TFMessage", "TF is not read")
     if kind is None:
         return
-    node.create_subscription(
-        kind, "/tf_static", _heard(receive, "/tf_static"), qos(100, latched=True)
-    )
     subscribe_quietly(node, kind, "/tf", _heard(receive, "/tf"), qos(100, reliable=False))
     for latched in (True, False):
         heard = _heard(receive, "/tf_static")

@@ -98,7 +98,7 @@ class SegmentationNode(LifecycleNode):
     def _apply(self, settings: NodeSettings) -> None:
         rig_settings = self._rig_settings(settings)
         if self._segmenter and self._outputs:
-            for name in READ_AT_CONFIGURE:
+            for name in (*READ_AT_CONFIGURE, "imu_topic"):
                 if getattr(settings, name) != getattr(self.parameters.values, name):
                     raise InputError(f"{name} can change only while the node is unconfigured")
             settings.mask_indices(self._segmenter.class_names)

@@ -12,6 +12,7 @@ from depthseg_ros.nodes.inputs import Inputs
 from depthseg_ros.nodes.outputs import Outputs
 from depthseg_ros.nodes.parameters import Parameters
 from depthseg_ros.nodes.settings import NodeSettings
+from depthseg_ros.nodes.trust import Trust
 from depthseg_ros.nodes.worker import Worker
 from depthseg_ros.runtime.products import Products
 from depthseg_ros.runtime.segmenter import Segmenter
@@ -35,7 +36,8 @@ class Session:
         self._parameters = parameters
         self._health = Health()
         self._said_camera_is_assumed = False
-        self._inputs = Inputs(node, self._receive)
+        self._trust = Trust(segmenter.model)
+        self._inputs = Inputs(node, self._receive, parameters.values.imu_topic)
         self._worker = Worker(self._serve, self._choose, self._patience)
 
     def stop(self) -> None:
@@ -48,14 +50,15 @@ class Session:
             image.offer.topic, published=image.published, reliable=image.offer.reliable
         )
         about = {"model": self._segmenter.model.name, "back end": self._segmenter.backend}
-        return report._replace(values=about | report.values)
+        warnings, values = self._trust.report()
+        return Report(report.errors, report.warnings + warnings, about | report.values | values)
 
     def _receive(self, role: Role, arrival: Arrival) -> None:
         self._rig.add(role, arrival)
         if role == "image":
             self._health.received(arrival.stamp, arrival.time)
             self._worker.offer(arrival)
-        else:
+        elif role != "imu":
             self._worker.wake()
 
     def _choose(self, images: Sequence[Arrival]) -> Arrival:
@@ -77,7 +80,7 @@ class Session:
         started, settings, segmenter = time.monotonic(), self._parameters.values, self._segmenter
         frame = self._rig.frame(image)
         decoded = time.monotonic()
-        result = segmenter.segment(frame.rgb, frame.depth, frame.camera, frame.points)
+        result = segmenter.segment_frame(frame, self._trust.watch.scale)
         inference = time.monotonic() - decoded
         products = Products(
             frame.rgb,
@@ -100,3 +103,4 @@ class Session:
             log.warning("no usable camera_info: assuming the camera the model was trained with")
         times = image.time, started, inference, time.monotonic()
         self._health.served(Served(*times, result.depth_source, calibrated), problems)
+        self._trust.observe(result, frame.pose)  # after publishing, so the frame does not wait

@@ -13,9 +13,9 @@ READ_AT_CONFIGURE = ("model", "backend", "precision", "threads")
 
 
 class NodeSettings(SensorOptions):
-    model: str = Field("indoor", description="indoor, outdoor, or the folder of a bundle.")
+    model: str = Field("indoor", description="indoor, fast, outdoor, or the folder of a bundle.")
     backend: BackendName = Field("auto", description="auto, tensorrt, openvino or torch.")
-    precision: PrecisionName = Field("auto", description="auto, fp16 or fp32.")
+    precision: PrecisionName = Field("auto", description="auto, int8, fp16 or fp32.")
     threads: int = Field(0, ge=0, description="Threads of the CPU back end; 0 uses every core.")
     autostart: bool = Field(True, description="Configure and activate without being told to.")
     confidence_threshold: float = Field(

@@ -10,6 +10,7 @@ from depthseg_ros.runtime.products import Products
 from depthseg_ros.runtime.segmenter import Segmenter
 from depthseg_ros.sensors.arrays import Array, size_of
 from depthseg_ros.sensors.calibration import Calibration
+from depthseg_ros.sensors.ground import CameraPose
 from depthseg_ros.sensors.video import VideoWriter
 
 _SUFFIXES = {"overlay": ".jpg", "depth": ".tiff"}  # TIFF keeps float32 metres
@@ -17,10 +18,15 @@ _SUFFIXES = {"overlay": ".jpg", "depth": ".tiff"}  # TIFF keeps float32 metres
 
 class LabelFolder:
     def __init__(
-        self, folder: Path, segmenter: Segmenter, calibration: Calibration, outputs: Sequence[str]
+        self,
+        folder: Path,
+        segmenter: Segmenter,
+        calibration: Calibration,
+        pose: CameraPose | None,
+        outputs: Sequence[str],
     ) -> None:
         self._folder, self._segmenter, self._calibration = folder, segmenter, calibration
-        self._outputs = outputs
+        self._pose, self._outputs = pose, outputs
         self._video: VideoWriter | None = None
         self.frames = 0
         folder.mkdir()
@@ -32,7 +38,8 @@ class LabelFolder:
         return self._video
 
     def add(self, name: str, rgb: Array, depth: Array | None) -> None:
-        result = self._segmenter.segment(rgb, depth, self._calibration.camera_for(size_of(rgb)))
+        camera = self._calibration.camera_for(size_of(rgb))
+        result = self._segmenter.segment(rgb, depth, camera, camera_pose=self._pose)
         products = Products(rgb, result, self._segmenter.palette)
         for output in self._outputs:
             pixels, suffix = getattr(products, output), _SUFFIXES.get(output, ".png")

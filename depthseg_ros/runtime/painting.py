@@ -21,6 +21,7 @@ def overlay(rgb: Array, colours: Array, opacity: float = OVERLAY_OPACITY) -> Arr
 
 def colourise_depth(depth: Array, near: float, far: float) -> Array:
     """Red is near and blue far, on a log scale; black has no reading."""
+    depth = np.nan_to_num(depth)
     nearness = np.log(far / depth.clip(near, far)) / np.log(far / near)
     bgr = cv2.applyColorMap((255 * nearness).astype(np.uint8), cv2.COLORMAP_TURBO)
     bgr[depth == 0] = 0

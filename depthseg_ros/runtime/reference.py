@@ -8,9 +8,10 @@ from depthseg_ros.errors import BackendError
 from depthseg_ros.runtime.backends.contract import Backend
 from depthseg_ros.sensors.arrays import Array
 
-_SAME_LABELS = 0.99
+_OTHER_LABELS = 0.01
 _DEPTH_ERROR = 0.02
 _CONFIDENCE_ERROR = 2.0  # mean, of 255
+_INT8_ALLOWANCE = 12  # times those; a drawn scene is far more ambiguous than a real one
 
 
 def write_reference(backend: Backend, inputs: dict[str, Array], path: Path) -> None:
@@ -18,18 +19,19 @@ def write_reference(backend: Backend, inputs: dict[str, Array], path: Path) -> N
     np.savez_compressed(path, **inputs, **_run(backend, inputs))  # type: ignore[arg-type]
 
 
-def check_reference(backend: Backend, path: Path) -> None:
+def check_reference(backend: Backend, path: Path, *, int8: bool = False) -> None:
     with np.load(path) as file:
         expected = dict(file)
     actual = _run(backend, expected)
     depth_error = np.quantile(np.abs(actual["estimate"] / expected["estimate"] - 1), 0.99)
     same_labels = np.mean(actual["labels"] == expected["labels"])
     confidence_error = np.abs(actual["confidence"] - expected["confidence"].astype(float)).mean()
+    allowance = _INT8_ALLOWANCE if int8 else 1
     # Written so that NaN fails.
     if not (
-        depth_error <= _DEPTH_ERROR
-        and same_labels >= _SAME_LABELS
-        and confidence_error <= _CONFIDENCE_ERROR
+        depth_error <= allowance * _DEPTH_ERROR
+        and 1 - same_labels <= allowance * _OTHER_LABELS
+        and confidence_error <= allowance * _CONFIDENCE_ERROR
     ):
         raise BackendError(
             f"it does not reproduce the bundle's reference output: {same_labels:.1%} of labels "
@@ -38,6 +40,6 @@ def check_reference(backend: Backend, path: Path) -> None:
 
 
 def _run(backend: Backend, inputs: dict[str, Array]) -> dict[str, Array]:
-    estimate = backend.encode(inputs["image"])
+    estimate = backend.encode(inputs["image"], inputs["camera"])[0]
     labels, confidence = backend.segment(inputs["depth"], inputs["measured"], inputs["camera"])
     return {"estimate": estimate, "labels": labels, "confidence": confidence}

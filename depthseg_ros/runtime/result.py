@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
 
-from depthseg_ros.sensors.anchoring import anchor
+from depthseg_ros.sensors.anchoring import anchor, fill_holes
 from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.sensors.camera import Camera
 from depthseg_ros.sensors.resampling import resize_nearest
 
 DepthSource = Literal["sensor", "lidar", "estimated"]
+STAGES = ("prepare", "encode", "fuse", "segment")
+
+
+class Grids(NamedTuple):
+    """Depth at the network's size, where it is cheap to compare."""
+
+    estimate: Array  # before `depth_scale`
+    sensed: Array  # 0 without a reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +29,8 @@ class Segmentation:
 
     depth_source: DepthSource
     camera: Camera
+    seconds: dict[str, float] = field(repr=False)  # for each of STAGES
+    grids: Grids | None = field(repr=False)  # None if the model has no D-DFN
     _labels: Array = field(repr=False)
     _confidence: Array = field(repr=False)
     _estimate: Array = field(repr=False)
@@ -41,11 +51,14 @@ class Segmentation:
         """float32 metres: the sensor's readings, with the anchored estimate everywhere else."""
         if self._readings is None:
             return self.estimated_depth
-        return resize_nearest(anchor(self._estimate, self._readings), self.camera.size)
+        fill = anchor if self.depth_source == "lidar" else fill_holes
+        return resize_nearest(fill(self._estimate, self._readings), self.camera.size)
 
     @property
     def estimated_depth(self) -> Array:
-        """float32 metres: D-DFN's own estimate, which no sensor has touched."""
+        """float32 metres: D-DFN's own estimate, which no sensor has touched. NaN without one."""
+        if self.grids is None:
+            return np.full(self.camera.size[::-1], np.nan, np.float32)
         return np.reciprocal(cv2.resize(1 / self._estimate, self.camera.size))
 
     @cached_property

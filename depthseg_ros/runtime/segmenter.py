@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,13 +13,15 @@ from depthseg_ros.architecture import UNLABELLED
 from depthseg_ros.errors import BackendError, InputError
 from depthseg_ros.runtime.backends import open_backend
 from depthseg_ros.runtime.bundle import Bundle
-from depthseg_ros.runtime.result import DepthSource, Segmentation
+from depthseg_ros.runtime.result import STAGES, DepthSource, Grids, Segmentation
 from depthseg_ros.sensors.anchoring import anchor
 from depthseg_ros.sensors.arrays import Array, check_image_size, size_of
 from depthseg_ros.sensors.camera import Camera
 from depthseg_ros.sensors.camera_info import fit_camera, same_shape
 from depthseg_ros.sensors.cloud import check_point_count
 from depthseg_ros.sensors.depth import clean_depth
+from depthseg_ros.sensors.frame import Frame
+from depthseg_ros.sensors.ground import CameraPose, scale_from_pose
 from depthseg_ros.sensors.projection import project_lidar
 from depthseg_ros.sensors.resampling import nearest_valid, resize_image
 
@@ -28,8 +31,8 @@ log = logging.getLogger(__name__)
 class Segmenter:
     """Labels images with a shipped model, given by name, or with the bundle in a folder.
 
-    `backend` is auto, tensorrt, openvino or torch, and `precision` auto, fp16 or fp32. `threads`
-    limits the CPU back end; 0 uses every core. Calls from several threads take turns.
+    `backend` is auto, tensorrt, openvino or torch, and `precision` auto, int8, fp16 or fp32.
+    `threads` limits the CPU back end; 0 uses every core. Calls from threads take turns.
     """
 
     def __init__(
@@ -68,19 +71,26 @@ class Segmenter:
         depth: Array | None = None,
         intrinsics: Array | Camera | None = None,
         points: Array | None = None,
-        camera_pose: Sequence[float] | None = None,  # noqa: ARG002
+        camera_pose: Sequence[float] | None = None,
+        *,
+        depth_scale: float = 1.0,
     ) -> Segmentation:
         """Label one uint8 HxWx3 RGB image.
 
         `depth` is float32 metres, registered to the image, at any resolution. `intrinsics` is the
         3x3 camera matrix; without it the training camera is assumed. `points` is Nx3 in the
-        optical frame, used when there is no depth. `camera_pose` (height, pitch, roll) has no
-        effect on today's models, which take no pose.
+        optical frame, used when there is no depth. `camera_pose` is metres above the ground,
+        then pitch (positive looks down) and roll in radians; it fixes the estimate's scale.
+        `depth_scale` multiplies the estimate.
         """
+        marks = [time.perf_counter()]
         architecture, rgb = self.model.architecture, _checked_rgb(rgb)
         camera = self._camera(intrinsics, size_of(rgb))
         if points is not None and intrinsics is None:
             raise InputError("points cannot be projected without intrinsics")
+        if not 0 < depth_scale < np.inf:
+            raise InputError(f"depth_scale must be positive, not {depth_scale}")
+        pose = None if camera_pose is None else CameraPose.checked(camera_pose)
         source, readings = _readings(depth, points, camera)
         lens = camera.network_input(self.model.camera)
         image = resize_image(rgb, architecture.input_size)
@@ -88,18 +98,35 @@ class Segmenter:
         if readings is not None:
             sensed = nearest_valid(readings, architecture.grid_size)
 
+        if readings is None and architecture.needs_depth:
+            raise InputError(f"{self.model.name} has no D-DFN, so every frame needs depth")
+
         with self._lock:
             if not self._close.alive:
                 raise BackendError("this Segmenter is closed")
-            estimate = np.clip(self._backend.encode(image) * lens[-1], *architecture.depth_range)
-            if np.isnan(estimate).any():
+            marks.append(time.perf_counter())
+            channels = self._backend.encode(image, lens)
+            marks.append(time.perf_counter())
+            if np.isnan(channels).any():
                 raise BackendError(f"{self.backend} gave NaN for this image; try precision fp32")
+            channels[0] *= lens[-1]
+            if pose and architecture.camera_aware:
+                channels[0] *= scale_from_pose(channels, camera, pose)
+            estimate = np.clip(channels[0] * depth_scale, *architecture.depth_range)
             fused = np.clip(anchor(estimate, sensed), *architecture.depth_range)
+            marks.append(time.perf_counter())
             labels, confidence = self._backend.segment(fused, (sensed > 0).astype(np.float32), lens)
+            marks.append(time.perf_counter())
 
         if self._threshold:
             labels[confidence < 255 * self._threshold] = UNLABELLED
-        return Segmentation(source, camera, labels, confidence, estimate, readings)
+        grids = Grids(channels[0], sensed) if architecture.estimator else None
+        seconds = dict(zip(STAGES, np.diff(marks).tolist(), strict=True))
+        return Segmentation(source, camera, seconds, grids, labels, confidence, estimate, readings)
+
+    def segment_frame(self, frame: Frame, depth_scale: float = 1.0) -> Segmentation:
+        sensors = frame.depth, frame.camera, frame.points, frame.pose
+        return self.segment(frame.rgb, *sensors, depth_scale=depth_scale)
 
     def close(self) -> None:
         """Free the back end now, and not when the object is collected."""

@@ -1,10 +1,14 @@
 """Dense depth from sparse or holed measurements and an estimate of the scene's shape."""
 
+import math
+
 import cv2
 import numpy as np
 
 from depthseg_ros.sensors.arrays import Array, size_of
+from depthseg_ros.sensors.resampling import nearest_valid
 
+_MOST_FILLED = 240 * 180
 # How much the next coarser level counts, in units of a fully measured neighbourhood.
 _COARSE_WEIGHT = np.float32(0.002)
 
@@ -24,6 +28,17 @@ def anchor(estimate: Array, measured: Array) -> Array:
     log_scale = np.log(measured * nearness, out=np.zeros_like(measured), where=known)
     filled = np.exp(_spread(log_scale, known.astype(np.float32))) / nearness
     return np.where(known, measured, filled)
+
+
+def fill_holes(estimate: Array, measured: Array) -> Array:
+    """As `anchor`, with what fills the holes worked out at no more than about 240x180."""
+    known, (width, height) = measured > 0, size_of(measured)
+    step = math.ceil(math.sqrt(measured.size / _MOST_FILLED))
+    if known.all() or min(width, height) < step:
+        return anchor(estimate, measured)
+    coarse = anchor(estimate, nearest_valid(measured, (width // step, height // step)))
+    filled = cv2.resize(coarse, (width, height), interpolation=cv2.INTER_NEAREST)
+    return cv2.copyTo(measured, known.view(np.uint8), filled)
 
 
 def _spread(total: Array, weight: Array) -> Array:

@@ -78,6 +78,13 @@ class Camera:
             *size, self.fx * across, self.fy * down, cx, cy, self.distortion, self.fisheye
         )
 
+    def cropped(self, share: float) -> tuple["Camera", tuple[slice, slice]]:
+        """The camera of the image's centre, `share` times as wide and high, and where that is."""
+        width, height = round(self.width * share), round(self.height * share)
+        left, top = (self.width - width) // 2, (self.height - height) // 2
+        camera = replace(self, width=width, height=height, cx=self.cx - left, cy=self.cy - top)
+        return camera, (slice(top, top + height), slice(left, left + width))
+
     def assumed_for(self, size: tuple[int, int]) -> "Camera":
         """A stand-in for an unknown camera: square pixels and this relative focal length."""
         guess = self.resized(size)

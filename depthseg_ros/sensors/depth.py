@@ -15,6 +15,7 @@ MILLIMETRES = 1000.0
 _ENCODINGS = {"16uc1": "uint16", "mono16": "uint16", "32fc1": "float32", "64fc1": "float64"}
 _HEADER = struct.Struct("<iff")
 _IMPLAUSIBLE_METRES = 300
+_INFINITY_BITS = 0x7F800000
 _JPEG_START = b"\xff\xd8\xff"
 
 
@@ -47,8 +48,9 @@ def clean_depth(depth: Array) -> Array:
             "divide millimetres by 1000"
         )
     check_image_size(*size_of(depth))
-    clean = depth.astype(np.float32, order="C")
-    clean[~((clean > 0) & (clean < np.inf))] = 0
+    depth = np.ascontiguousarray(depth, np.float32)
+    # As unsigned integers, NaN and whatever is negative come after infinity.
+    clean: Array = np.where(depth.view(np.uint32) < _INFINITY_BITS, depth, np.float32(0))
     sample = clean[::16, ::16]
     if 2 * np.count_nonzero(sample > _IMPLAUSIBLE_METRES) > np.count_nonzero(sample):
         raise InputError(

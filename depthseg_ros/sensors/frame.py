@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.sensors.camera import Camera
+from depthseg_ros.sensors.ground import CameraPose
 from depthseg_ros.sensors.messages import Message, Role
 
 
@@ -16,6 +17,7 @@ class LabelledFrame:
     camera: Camera
     labels: Array  # class indices; 255 where unlabelled
     depth: Array  # metres; 0 where there is no reading
+    pose: CameraPose | None = None
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,4 @@ class Frame:
     points: Array | None = None
     problems: Mapping[str, str] = field(default_factory=dict)  # by input topic
     used: Mapping[Role, Message] = field(default_factory=dict)  # the messages beside the image
+    pose: CameraPose | None = None

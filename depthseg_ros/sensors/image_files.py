@@ -91,5 +91,7 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
+    except KeyError as error:
+        raise InputError(f"{path}: it has no {error}") from error
     except ValueError as error:
         raise InputError(f"{path}: {error}") from error

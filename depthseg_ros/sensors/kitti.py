@@ -41,7 +41,7 @@ class Recording:
 
 def open_recording(folder: Path, split: str | None = None) -> Recording:
     """The left colour camera and the Velodyne. `split` picks among the labelled frames."""
-    if all((folder / name).is_dir() for name in KittiSemantics.folders):
+    if KittiSemantics.recognises(folder):
         return _labelled(KittiSemantics(folder), split)
     if split:
         raise InputError(f"{folder} has no labelled frames, so it has no splits")
@@ -120,7 +120,6 @@ def _labelled(dataset: KittiSemantics, split: str | None) -> Recording:
         scan = np.pad(points, ((0, 0), (0, 1))) if len(points) else None
         return Capture(frame.rgb, frame.camera, frame.labels, scan)
 
-    every = [path.stem for path in list_images(dataset.root / "semantic")]
-    names = dataset.split(split) if split else every
+    names = dataset.split(split) if split else dataset.every_name()
     captures = [(_START + i * _STILLS_APART, partial(still, name)) for i, name in enumerate(names)]
     return Recording(captures, _LIDAR_AXES)

@@ -8,7 +8,9 @@ from depthseg_ros.sensors.arrays import Array
 
 Message: TypeAlias = Any
 # What a topic is to the node, by its default name.
-Role = Literal["image", "camera_info", "depth", "depth/camera_info", "points", "/tf", "/tf_static"]
+Role = Literal[
+    "image", "camera_info", "depth", "depth/camera_info", "points", "imu", "/tf", "/tf_static"
+]
 
 
 def stamp_of(message: Message) -> int:

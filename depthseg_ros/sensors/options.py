@@ -6,8 +6,12 @@ from typing import Literal
 from pydantic import Field
 
 from depthseg_ros.architecture import Settings
+from depthseg_ros.errors import InputError
 from depthseg_ros.sensors.calibration import Calibration, read_calibration
 from depthseg_ros.sensors.camera_info import looks_rectified
+from depthseg_ros.sensors.ground import CameraPose
+from depthseg_ros.sensors.messages import frame_name
+from depthseg_ros.sensors.mounting import Mounting
 from depthseg_ros.sensors.pairing import Timing
 from depthseg_ros.sensors.rig import RigSettings
 
@@ -42,6 +46,21 @@ class SensorOptions(Settings):
         default=2, ge=0, le=3, description="Which camera of a KITTI calibration."
     )
 
+    camera_height: float = Field(
+        default=0.0, ge=0, le=1000, description="Metres above the ground; 0 leaves the pose to TF."
+    )
+    camera_pitch: float = Field(
+        default=0.0, ge=-1.5708, le=1.5708, description="Radians; positive looks down."
+    )
+    camera_roll: float = Field(
+        default=0.0, ge=-3.1416, le=3.1416, description="Radians; positive lowers the right side."
+    )
+    ground_frame: str = Field(
+        default="",
+        description="A TF frame on the ground, with z up, or none. Empty tries base_footprint.",
+    )
+    imu_topic: str = Field(default="", description="An IMU that gives the pitch and roll.")
+
     def rig_settings(self, image_topic: str, depth_topic: str) -> RigSettings:
         rectified = looks_rectified(image_topic) if self.rectified == "auto" else self.rectified
         calibration = Calibration()
@@ -49,6 +68,13 @@ class SensorOptions(Settings):
             path = Path(self.calibration).expanduser()
             calibration = read_calibration(path, self.kitti_camera, rectified=rectified)
         timing = Timing(self.sync_tolerance, self.depth_wait, self.depth_time_offset)
-        return RigSettings(
-            timing, calibration, rectified, looks_rectified(depth_topic), self.depth_registered
+        depth = looks_rectified(depth_topic), self.depth_registered
+        return RigSettings(timing, calibration, rectified, *depth, self._mounting())
+
+    def _mounting(self) -> Mounting:
+        if not self.camera_height and (self.camera_pitch or self.camera_roll):
+            raise InputError("camera_pitch and camera_roll need camera_height")
+        pose = CameraPose(self.camera_height, self.camera_pitch, self.camera_roll)
+        return Mounting(
+            pose if pose.height else None, frame_name(self.ground_frame), self.imu_topic
         )

@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from depthseg_ros.sensors.colour import decode_colour
 from depthseg_ros.sensors.depth import decode_depth
 from depthseg_ros.sensors.frame import Frame
 from depthseg_ros.sensors.messages import Message, Role, frame_of, stamp_of
+from depthseg_ros.sensors.mounting import Imu, Mounting
 from depthseg_ros.sensors.pairing import Arrival, StampedBuffer, Timing
 from depthseg_ros.sensors.projection import register_depth, transform_points
 from depthseg_ros.sensors.transforms import TransformTree
@@ -37,6 +39,7 @@ class RigSettings:
     rectified: bool
     depth_rectified: bool
     depth_registered: bool
+    mounting: Mounting
 
 
 class Rig:
@@ -51,6 +54,7 @@ class Rig:
         self._buffers = {role: StampedBuffer() for role in DEPTH_ROLES}
         self._infos: dict[Role, deque[Message]] = {role: deque(maxlen=16) for role in INFO_ROLES}
         self._transforms = TransformTree()
+        self._imu = Imu()
         self._last_image: Arrival | None = None
         self._images_seen = 0
 
@@ -64,6 +68,8 @@ class Rig:
                 self._images_seen += 1
             elif role in self._buffers:
                 self._buffers[role].add(arrival)
+            elif role == "imu":
+                self._imu.add(arrival.message)
             elif role in ("/tf", "/tf_static"):
                 self._transforms.add(arrival.message, static=role == "/tf_static")
             else:
@@ -109,7 +115,9 @@ class Rig:
         used: dict[Role, Message] = {
             role: self._info_for(role, image) for role in self._infos if self.has_heard(role)
         }
-        problems: dict[str, str] = {}
+        with self._lock:
+            lookup = partial(self._transforms.lookup, stamp=image.stamp)
+            pose, problems = self.settings.mounting.pose(image.message, self._imu, lookup)
         camera = depth = points = None
         try:
             camera = self._camera(used.get("camera_info"), size_of(rgb))
@@ -127,7 +135,7 @@ class Rig:
                     points = self._optical_points(used[role], image.message, camera)
             except InputError as error:
                 problems[role] = str(error)
-        return Frame(rgb, camera, depth, points, problems, used)
+        return Frame(rgb, camera, depth, points, problems, used, pose)
 
     def _info_for(self, role: Role, image: Arrival) -> Message:
         """The one with the image's stamp, else the newest."""

@@ -17,18 +17,20 @@ class _LowRank(nn.Module):
         super().__init__()
         self.down = nn.Parameter(torch.randn(_RANK, layer.in_features) / layer.in_features**0.5)
         self.up = nn.Parameter(torch.zeros(layer.out_features, _RANK))
-        layer.register_forward_hook(lambda _, inputs, output: output + self(inputs[0]))
+        layer.register_forward_hook(lambda _, inputs, output: self(inputs[0], output))
 
-    def forward(self, x: Tensor) -> Tensor:
-        return functional.linear(functional.linear(x, self.down), self.up)
+    def forward(self, x: Tensor, output: Tensor) -> Tensor:
+        narrow = functional.linear(x, self.down).flatten(0, -2)
+        return torch.addmm(output.flatten(0, -2), narrow, self.up.T).view_as(output)
 
 
-def attach_adapters(encoder: Encoder) -> nn.ModuleDict:
-    """Adapt every linear layer after the frozen blocks. Keys are layer names, with / for dots."""
+def attach_adapters(encoder: Encoder, count: int) -> nn.ModuleDict:
+    """Adapt each linear layer of the last `count` blocks. Keys are layer names, with / for dots."""
+    end = encoder.blocks[-1] + 1
     return nn.ModuleDict(
         {
             name.replace(".", "/"): _LowRank(layer)
-            for index in encoder.adapted
+            for index in range(end - count, end)
             for name, layer in encoder.transformer.blocks[index].named_modules(
                 prefix=f"blocks.{index}"
             )

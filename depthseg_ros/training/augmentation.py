@@ -6,10 +6,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from depthseg_ros.architecture import UNLABELLED
 from depthseg_ros.sensors.arrays import Array, size_of
 from depthseg_ros.sensors.camera import Camera
 from depthseg_ros.sensors.frame import LabelledFrame
+from depthseg_ros.sensors.reprojection import reproject, turn
 from depthseg_ros.training.config import Augmentation
 from depthseg_ros.training.pasting import Cutout, paste
 
@@ -21,7 +21,7 @@ def make_view(
     cutouts: Sequence[Sequence[Cutout]],
     rng: np.random.Generator,
 ) -> LabelledFrame:
-    """The same scene through another lens: depth keeps its values and the camera changes."""
+    """The same scene from the same place, through another lens and at another tilt."""
     if view % 2:
         frame = _mirror(frame)
     if view < 2:
@@ -48,9 +48,9 @@ def degrade_depth(depth: Array, rng: np.random.Generator) -> Array:
 
 def _mirror(frame: LabelledFrame) -> LabelledFrame:
     camera = replace(frame.camera, cx=frame.camera.width - 1 - frame.camera.cx)
-    return LabelledFrame(
-        cv2.flip(frame.rgb, 1), camera, cv2.flip(frame.labels, 1), cv2.flip(frame.depth, 1)
-    )
+    rgb, labels, depth = (cv2.flip(image, 1) for image in (frame.rgb, frame.labels, frame.depth))
+    pose = frame.pose._replace(roll=-frame.pose.roll) if frame.pose else None
+    return LabelledFrame(rgb, camera, labels, depth, pose)
 
 
 def _reframe(
@@ -59,24 +59,16 @@ def _reframe(
     camera, size = frame.camera, np.array(frame.camera.size)
     stretch = settings.stretch ** rng.uniform(-1, 1)
     scale = np.exp(rng.uniform(*np.log(settings.zoom))) * np.array([stretch, 1 / stretch])
-    roll = settings.roll_degrees * rng.uniform(-1, 1)
-    linear = scale[:, None] * cv2.getRotationMatrix2D((0, 0), roll, 1)[:, :2]
-    slack = np.abs(size * (scale - 1)) / 2
-    shift = size / 2 - linear @ (size / 2) + slack * rng.uniform(-1, 1, 2)
-
-    def warp(image: Array, interpolation: int, outside: int) -> Array:
-        affine = np.column_stack([linear, shift])
-        return cv2.warpAffine(
-            image, affine, camera.size, flags=interpolation, borderValue=(outside,) * 3
-        )
-
-    centre = linear @ (camera.cx, camera.cy) + shift
-    return LabelledFrame(
-        warp(frame.rgb, cv2.INTER_LINEAR, 115),
-        Camera(*camera.size, camera.fx * scale[0], camera.fy * scale[1], centre[0], centre[1]),
-        warp(frame.labels, cv2.INTER_NEAREST, UNLABELLED),
-        warp(frame.depth, cv2.INTER_NEAREST, 0),
+    pitch, roll = np.radians([settings.pitch_degrees, settings.roll_degrees]) * rng.uniform(
+        -1, 1, 2
     )
+    rotation = turn(pitch, roll)
+    # The principal point goes wherever keeps the old image in view.
+    middle = rotation @ np.linalg.solve(camera.matrix, [*size / 2, 1])
+    focal = scale * (camera.fx, camera.fy)
+    slack = np.abs(size * (scale - 1)) / 2
+    centre = size / 2 + slack * rng.uniform(-1, 1, 2) - focal * middle[:2] / middle[2]
+    return reproject(frame, Camera(*camera.size, *focal.tolist(), *centre.tolist()), rotation)
 
 
 def _recolour(rgb: Array, strength: float, rng: np.random.Generator) -> Array:

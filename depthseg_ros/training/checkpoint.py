@@ -1,8 +1,10 @@
 """A run's whole state in one safetensors file, replaced atomically after each epoch."""
 
+import os
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import torch
 from pydantic import ValidationError
@@ -20,17 +22,18 @@ FILE = "checkpoint.safetensors"
 
 
 class Progress(Settings):
-    """What was trained, how, and how far."""
+    """What was trained, how, and how far. `temperature` is set last, and divides the logits."""
 
-    format: int = 1
+    format: Literal[1, 2] = 2  # 2 adds optional keys
     model: Model
     config: TrainingConfig
     epochs_done: int = 0
+    temperature: float | None = None
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Tensors are named `weights/<name>` and `optimiser/<parameter index>/<name>`."""
+    """Tensors are named `weights/<name>`, `optimiser/<index>/<name>` and `ranges/<layer>`."""
 
     progress: Progress
     tensors: dict[str, Tensor]
@@ -56,10 +59,16 @@ class Checkpoint:
     def save(self, run: Path) -> None:
         with atomic_path(run / FILE) as partial:
             save_file(self.tensors, partial, {"progress": self.progress.model_dump_json()})
+            with partial.open("rb") as file:
+                os.fsync(file.fileno())  # or a power cut could keep the new name without the data
 
     @property
     def weights(self) -> dict[str, Tensor]:
         return self._under("weights/")
+
+    @property
+    def ranges(self) -> dict[str, Tensor]:
+        return self._under("ranges/")
 
     def restore(self, network: nn.Module, optimiser: torch.optim.Optimizer) -> None:
         network.load_state_dict(self.weights)

@@ -1,21 +1,40 @@
 """What a file in config/ says about a training run."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
+from typing import Any, Literal
 
 import yaml
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
-from depthseg_ros.architecture import Architecture, Settings
+from depthseg_ros.architecture import AnyArchitecture, Settings, SharedEncoder
 from depthseg_ros.errors import InputError, describe
+from depthseg_ros.files import atomic_path
+from depthseg_ros.resources import resource
+from depthseg_ros.sensors.datasets import Dataset, open_dataset
+from depthseg_ros.sensors.datasets.kitti_semantics import KittiElevenClasses
 
 
 class Augmentation(Settings):
-    """Each frame is encoded `views` times: as it is, mirrored, and then at random."""
+    """Each frame has `views` cached views: as it is, mirrored, and then at random.
 
-    views: PositiveInt = 8
+    With `views: null`, nothing is cached and every epoch draws new ones.
+    """
+
+    views: PositiveInt | None = 8
     zoom: tuple[PositiveFloat, PositiveFloat] = (0.85, 1.6)
     stretch: float = Field(default=1.15, ge=1)
     roll_degrees: NonNegativeFloat = 6
+    pitch_degrees: NonNegativeFloat = 0
     colour: float = Field(default=0.25, ge=0, lt=1)
     paste_classes: tuple[str, ...] = ()
 
@@ -31,21 +50,113 @@ class Schedule(Settings):
     class_balance: NonNegativeFloat = 0.25
     depth_loss: NonNegativeFloat = 2
     gradient_loss: NonNegativeFloat = 1
+    gradient_steps: tuple[PositiveInt, ...] = Field(default=(1,), min_length=1)
+    tilt_loss: NonNegativeFloat = 0
+    freeze_norms: bool = False
+    depth_in_metres: bool = False
+    iou_loss: NonNegativeFloat = 1
+    sensor_share: float = Field(default=0.5, ge=0, le=1)
+    sensor_faults: bool = True
+    train_adapters: bool = True
+    adapter_pace: PositiveFloat = 0.4
+    adapter_decay: float = Field(default=1, gt=0, le=1)
 
 
 class TrainingConfig(Settings):
     """`holdout` is the share of training frames kept out, in contiguous runs, for validation."""
 
-    name: str
-    architecture: Architecture
+    name: str = Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")  # it names a folder
+    architecture: AnyArchitecture
     augmentation: Augmentation = Augmentation()
     schedule: Schedule = Schedule()
+    start_from: str | None = None
+    classes: Literal["all", "kitti11"] = "all"
+    frames: PositiveInt | None = None
     holdout: float = Field(default=0, ge=0, lt=1)
+    temperature: PositiveFloat | None = None
     seed: int = Field(default=0, ge=0)
 
+    @model_validator(mode="after")
+    def _cached_views_have_features(self) -> "TrainingConfig":
+        architecture = self.architecture
+        cached = isinstance(architecture, SharedEncoder) and self.augmentation.views
+        if cached and self.frozen_blocks < architecture.blocks[0]:  # type: ignore[union-attr]
+            raise ValueError(
+                "with adapters in the first of blocks, augmentation.views must be null"
+            )
+        if self.schedule.tilt_loss and not architecture.camera_aware:
+            raise ValueError("tilt_loss needs a camera_aware architecture")
+        return self
+
+    @property
+    def frozen_blocks(self) -> int:
+        """How many of a shared encoder's first blocks this run leaves as they are."""
+        assert isinstance(self.architecture, SharedEncoder)
+        adapted = self.architecture.adapted_blocks if self.schedule.train_adapters else 0
+        return self.architecture.blocks[-1] - adapted
+
     @classmethod
-    def load(cls, path: Path) -> "TrainingConfig":
-        try:
-            return cls.model_validate(yaml.safe_load(path.read_bytes()))
-        except (OSError, yaml.YAMLError, ValidationError) as error:
-            raise InputError(f"cannot use the configuration {path}: {describe(error)}") from error
+    def load(cls, path: Path, changes: Sequence[str] = ()) -> "TrainingConfig":
+        """Each change is KEY.KEY=VALUE, or another file to lay over this one."""
+        with _naming(path):
+            return cls.model_validate(reduce(_merged, map(_change, changes), _read(path)))
+
+    def changed(self, changes: Sequence[str]) -> "TrainingConfig":
+        with _naming(self.name):
+            return self.model_validate(reduce(_merged, map(_change, changes), self.model_dump()))
+
+    def save(self, path: Path) -> None:
+        with atomic_path(path) as partial:
+            text = yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False)
+            partial.write_text(text, "utf-8")
+
+    def open_dataset(self, root: Path) -> Dataset:
+        if self.classes == "all":
+            return open_dataset(root)
+        dataset = open_dataset(root, KittiElevenClasses.class_names)
+        if not isinstance(dataset, KittiElevenClasses):
+            raise InputError(f"{self.name} has the classes kitti11, but {root} is not KITTI")
+        return dataset
+
+
+@contextmanager
+def _naming(what: object) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, yaml.YAMLError, ValidationError) as error:
+        raise InputError(f"cannot use the configuration {what}: {describe(error)}") from error
+
+
+def _read(path: Path, within: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """A file that is not there may be one of the shipped ones, such as paper/3dn.yaml."""
+    if not path.exists() and (resource("config") / path).is_file():
+        path = resource("config") / path
+    values = yaml.safe_load(path.read_bytes())
+    if not isinstance(values, dict):
+        raise InputError(f"{path} must hold keys and values")
+    if path.resolve() in within:
+        raise InputError(f"{path} extends itself")
+    if (base := values.pop("extends", None)) is None:
+        return values
+    beside = path.parent / str(base)
+    parent = beside if beside.exists() and not beside.samefile(path) else resource("config") / base
+    return _merged(_read(parent, (*within, path.resolve())), values)
+
+
+def _change(text: str) -> dict[str, Any]:
+    keys, has_value, value = text.partition("=")
+    if not has_value:
+        return _read(Path(text))
+    change = yaml.safe_load(value)
+    for key in reversed(keys.split(".")):
+        change = {key: change}
+    return dict(change)
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _merged(base[key], value)
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
+        for key, value in changes.items()
+    }

@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import get_args
 
 import torch
-from safetensors.numpy import save
+from safetensors.torch import save
+from torch import Tensor
 
+from depthseg_ros.architecture import SeparateNetworks, SharedEncoder
 from depthseg_ros.errors import InputError
 from depthseg_ros.files import new_folder, sha256
 from depthseg_ros.nn.encoder import Encoder
@@ -20,50 +22,97 @@ from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.training.checkpoint import Checkpoint
 from depthseg_ros.training.graphs import trace, with_plugin
 from depthseg_ros.training.reference_scene import reference_inputs
+from depthseg_ros.training.train import CONFIG
 
 _POSITIONS = f"{bundle.ENCODER_PREFIX}pos_embed"
+_SAME_IN_BOTH = ("input_size", "mean", "std", "d0", "head_channels")
 
 
-def export(run: Path, destination: Path) -> None:
-    """Write the bundle into a new folder, whole or not at all."""
-    checkpoint = Checkpoint.load(run)
-    model, epochs = checkpoint.progress.model, checkpoint.progress.config.schedule.epochs
-    if checkpoint.progress.epochs_done < epochs:
-        raise InputError(
-            f"{run} stopped after {checkpoint.progress.epochs_done} of {epochs} epochs; "
-            "run the same `depthseg train` again to finish it"
-        )
-    encoder = Encoder(model.architecture, encoder_weights(model.architecture.encoder))
-    tensors = checkpoint.weights | encoder.state_dict(prefix="encoder.")
-    weights = {name: tensor.contiguous().numpy() for name, tensor in tensors.items()}
+def export(run: Path, destination: Path, depth_run: Path | None = None) -> None:
+    """Write the bundle into a new folder, whole or not at all. `depth_run` gives it a D-DFN."""
+    checkpoint = _finished(run)
+    model, own = checkpoint.progress.model, checkpoint.weights
+    if depth_run:
+        model, own = _joined(checkpoint, _finished(depth_run))
+    temperature = checkpoint.progress.temperature or 1
+    own |= {name: own[name] / temperature for name in own if ".classify." in name}
+    borrowed = {}
+    if isinstance(model.architecture, SharedEncoder):
+        encoder = Encoder(model.architecture, encoder_weights(model.architecture.encoder))
+        borrowed = encoder.state_dict(prefix="encoder.")
+        own[_POSITIONS] = borrowed[_POSITIONS]
+    # Halving the matrices halves the bundle. Vectors, such as variances, need their range.
+    own = {name: (t.half() if t.dim() > 1 else t).contiguous() for name, t in own.items()}
+    tensors = borrowed | {name: t.float() if t.dim() > 1 else t for name, t in own.items()}
+    own |= {bundle.RANGE_PREFIX + name: span for name, span in checkpoint.ranges.items()}
     inputs = reference_inputs(model)
 
     with new_folder(destination) as folder:
         folder.mkdir()
-        own = {name: weights[name] for name in (*checkpoint.weights, _POSITIONS)}
         (folder / bundle.WEIGHTS).write_bytes(save(own))
         for precision in get_args(bundle.Precision):
             for stage, graph in _graphs(model, tensors, inputs, half=precision == "fp16").items():
                 (folder / bundle.graph_file(stage, precision)).write_bytes(graph)
-        backend = TorchBackend(model, bundle.merge_adapters(weights), "fp32", "cpu")
-        write_reference(backend, inputs, folder / bundle.REFERENCE)
+        weights = bundle.merge_adapters({name: tensor.numpy() for name, tensor in tensors.items()})
+        write_reference(
+            TorchBackend(model, weights, "fp32", "cpu"), inputs, folder / bundle.REFERENCE
+        )
         files = {path.name: sha256(path) for path in sorted(folder.iterdir())}
         manifest = Manifest(model=model, files=files).model_dump_json(indent=1)
         (folder / bundle.MANIFEST).write_text(manifest + "\n", "utf-8")
         write_card(folder, model)
         write_palette(model, folder)
+        checkpoint.progress.config.save(folder / CONFIG)
+
+
+def _finished(run: Path) -> Checkpoint:
+    checkpoint = Checkpoint.load(run)
+    done, epochs = checkpoint.progress.epochs_done, checkpoint.progress.config.schedule.epochs
+    if done < epochs or (checkpoint.progress.format > 1 and not checkpoint.progress.temperature):
+        raise InputError(
+            f"{run} stopped after {done} of {epochs} epochs; "
+            "run the same `depthseg train` again to finish it"
+        )
+    return checkpoint
+
+
+def _joined(segmenter: Checkpoint, estimator: Checkpoint) -> tuple[Model, dict[str, Tensor]]:
+    model, other = segmenter.progress.model, estimator.progress.model
+    first, second = model.architecture, other.architecture
+    if not (isinstance(first, SeparateNetworks) and first.segmenter):
+        raise InputError(f"{model.name} is not a separate segmenter, so it takes no other D-DFN")
+    if not (isinstance(second, SeparateNetworks) and second.estimator):
+        raise InputError(f"{other.name} has no separate D-DFN")
+    different = [name for name in _SAME_IN_BOTH if getattr(first, name) != getattr(second, name)]
+    if different or model.camera != other.camera:
+        raise InputError(f"the two runs differ in {', '.join(different) or 'their camera'}")
+    both = first.model_copy(
+        update={"estimator": True, "estimator_backbone": second.estimator_backbone}
+    )
+    changes = {
+        "architecture": both,
+        "data": f"{model.data} D-DFN: {other.data}",
+        "terms": "\n\n".join(dict.fromkeys([model.terms, other.terms])),
+    }
+    weights = {
+        name: tensor
+        for run, prefix in ((segmenter, "segmentation."), (estimator, "depth."))
+        for name, tensor in run.weights.items()
+        if name.startswith(prefix)
+    }
+    return model.model_copy(update=changes), weights
 
 
 def _graphs(
-    model: Model, weights: dict[str, torch.Tensor], inputs: dict[str, Array], *, half: bool
+    model: Model, weights: dict[str, Tensor], inputs: dict[str, Array], *, half: bool
 ) -> dict[bundle.Stage, bytes]:
     encode, segment = build_stages(model.architecture, len(model.classes), weights, half=half)
     image, depth, measured, camera = (torch.from_numpy(array)[None] for array in inputs.values())
-    coarse, fine, _ = encode(image)
-    features = {"coarse": coarse.contiguous(), "fine": fine.contiguous()}
-    arguments = features | {"depth": depth[None], "measured": measured[None], "camera": camera}
+    features = encode(image, camera)[:-1]
+    arguments = {name: x.contiguous() for name, x in zip(encode.features, features, strict=True)}
+    arguments |= {"depth": depth[None], "measured": measured[None], "camera": camera}
     return {
-        "encode": trace(encode, {"image": image}, [*features, "estimate"]),
+        "encode": trace(encode, {"image": image, "camera": camera}, [*encode.features, "estimate"]),
         "segment": trace(segment, arguments, ["labels", "confidence"]),
         "segment_plugin": trace(with_plugin(segment), arguments, ["labels", "confidence"]),
     }

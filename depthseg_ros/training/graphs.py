@@ -9,9 +9,9 @@ from onnxscript import optimizer
 from torch import Tensor, nn
 
 from depthseg_ros.nn import NeighborhoodConv2d, SharedDepth
-from depthseg_ros.nn.blocks import Refinement
-from depthseg_ros.nn.neighborhood_conv import pack_weight
+from depthseg_ros.nn.sampling import NEIGHBORHOOD
 from trt_plugins.identity import NAME, NAMESPACE, VERSION
+from trt_plugins.layer import pack_weight
 
 _OPSET = 18  # TensorRT 10.3 reads up to 20; layer normalisation needs 17
 
@@ -36,10 +36,11 @@ class _PluginNode(nn.Module):
 
 
 def with_plugin(stage: nn.Module) -> nn.Module:
+    """The plugin is 3DN-Conv alone, so the paper's alternatives stay standard operators."""
     stage = copy.deepcopy(stage)
-    for block in stage.modules():
-        if isinstance(block, Refinement) and isinstance(block.spatial, NeighborhoodConv2d):
-            block.spatial = _PluginNode(block.spatial)
+    for name, layer in list(stage.named_modules()):
+        if isinstance(layer, NeighborhoodConv2d) and layer.variant == NEIGHBORHOOD:
+            stage.set_submodule(name, _PluginNode(layer))
     return stage
 
 

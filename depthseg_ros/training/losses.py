@@ -1,10 +1,15 @@
 """What the two decoders are trained to minimise."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from depthseg_ros.training.feature_cache import LABEL_SAMPLES
+from depthseg_ros.nn import geometry
+from depthseg_ros.training.views import LABEL_SAMPLES
+
+_NARROWEST_GROUND = 0.02  # standard deviation of its rays
 
 
 def class_shares(labels: Tensor, classes: int) -> Tensor:
@@ -18,7 +23,9 @@ def class_shares(labels: Tensor, classes: int) -> Tensor:
     return shares[..., :classes]
 
 
-def segmentation_loss(logits: Tensor, labels: Tensor, class_weights: Tensor) -> Tensor:
+def segmentation_loss(
+    logits: Tensor, labels: Tensor, class_weights: Tensor, iou_weight: float
+) -> Tensor:
     """Weighted cross-entropy, plus a soft IoU over the classes in the batch."""
     target = class_shares(labels, logits.shape[1]).flatten(0, 2)
     log_probability = logits.permute(0, 2, 3, 1).flatten(0, 2).float().log_softmax(1)
@@ -27,16 +34,45 @@ def segmentation_loss(logits: Tensor, labels: Tensor, class_weights: Tensor) -> 
     probability = log_probability.exp() * target.sum(1, keepdim=True)
     area, difference = target.sum(0), (probability - target).abs().sum(0)
     missed = 2 * difference / (probability.sum(0) + area + difference + 1)
-    return cross_entropy + _mean(missed, area > 0)
+    return cross_entropy + iou_weight * _mean(missed, area > 0)
 
 
-def depth_loss(log_depth: Tensor, log_target: Tensor, gradient_weight: float) -> Tensor:
-    """Eq. 12 and 13 of the paper, on log depth. A target that is not finite has no reading."""
-    known = log_target.isfinite()
-    error = log_depth - log_target.nan_to_num(0, 0, 0)
-    across = _mean(error.diff(dim=-1).abs(), known[..., 1:] & known[..., :-1])
-    down = _mean(error.diff(dim=-2).abs(), known[..., 1:, :] & known[..., :-1, :])
-    return _mean(error.abs(), known) + gradient_weight * (across + down)
+def depth_loss(
+    depth: Tensor, target: Tensor, gradient_weight: float, steps: Sequence[int] = (1,)
+) -> Tensor:
+    """Eq. 12 and 13 of the paper, on depth or its log. A target that is not finite is unknown.
+
+    Gradients are taken between pixels that are each of `steps` apart.
+    """
+    known = target.isfinite()
+    error = depth - target.nan_to_num(0, 0, 0)
+    gradients = (
+        _mean((lines[..., step:] - lines[..., :-step]).abs(), both[..., step:] & both[..., :-step])
+        for lines, both in ((error, known), (error.mT, known.mT))
+        for step in steps
+    )
+    return _mean(error.abs(), known) + gradient_weight * sum(gradients) / len(steps)
+
+
+def tilt_loss(log_depth: Tensor, camera: Tensor, ground: Tensor, down: Tensor) -> Tensor:
+    """About the radians between gravity and the normal of the plane through the estimated ground.
+
+    Two degrees move depth by a few percent at most, so the depth loss alone hardly sees them.
+    """
+    x, y = torch.broadcast_tensors(*geometry.rays(camera, *log_depth.shape[1:]))
+    rays = torch.cat([x, y, torch.ones_like(x)], 1).flatten(2) * ground.flatten(1)[:, None]
+    cells = ground.sum((1, 2))
+    moments = rays @ rays.mT / cells.clamp(min=1)[:, None, None]
+    usable = down[:, 0].isfinite() & (torch.linalg.eigvalsh(moments)[:, 0] > _NARROWEST_GROUND**2)
+    moments = moments.where(usable[:, None, None], torch.eye(3, device=camera.device))
+    plane = torch.linalg.solve(moments, rays @ (-log_depth).exp().flatten(1)[..., None])[..., 0]
+    return _mean((functional.normalize(plane) - down.nan_to_num()).abs().sum(1), usable)
+
+
+def height_loss(height: Tensor, log_spread: Tensor, target: Tensor) -> Tensor:
+    """The negative log likelihood of a Laplace distribution. NaN marks an unknown target."""
+    error = (height - target.nan_to_num()).abs()
+    return _mean(error / log_spread.exp() + log_spread, target.isfinite())
 
 
 def _mean(values: Tensor, counted: Tensor) -> Tensor:

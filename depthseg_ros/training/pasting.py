@@ -1,6 +1,7 @@
 """Objects of rare classes, cut from training frames and pasted into others."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -43,7 +44,9 @@ def paste(
     frame: LabelledFrame, cutouts: Sequence[Sequence[Cutout]], rng: np.random.Generator
 ) -> LabelledFrame:
     """A copy of the frame with a few more objects, every class equally likely."""
-    frame = LabelledFrame(frame.rgb.copy(), frame.camera, frame.labels.copy(), frame.depth.copy())
+    frame = replace(
+        frame, rgb=frame.rgb.copy(), labels=frame.labels.copy(), depth=frame.depth.copy()
+    )
     for _ in range(rng.integers(_MOST_PER_VIEW + 1)):
         of_class = cutouts[int(rng.integers(len(cutouts)))]
         _place(frame, of_class[int(rng.integers(len(of_class)))], rng)

@@ -51,3 +51,15 @@ def test_other_label_spaces_are_errors_and_leave_nothing(labelled_kitti, tmp_pat
     with pytest.raises(InputError, match="this input offers lidar, estimated"):
         depthseg("eval", labelled_kitti[1], "--depth-source", "sensor", "-o", tmp_path / "report")
     assert not list(tmp_path.iterdir())
+
+
+def test_stress_scores_the_same_pixels_cleanly_and_not(data, tmp_path):
+    for name in ("rgb", "depth", "labels"):
+        (tmp_path / name).symlink_to(data / "nyudv2" / name)
+    (tmp_path / "test.txt").write_text("0003")
+    runs = evaluate(tmp_path, tmp_path / "report", "--stress")["runs"].values()
+    clean, faulty, centre, zoomed = (np.array(run["labels"]["confusion"]) for run in runs)
+    for one, other in ((clean, faulty), (centre, zoomed)):
+        assert np.array_equal(one.sum(1), other.sum(1))
+        assert not np.array_equal(one, other)
+    assert 0.4 < centre.sum() / clean.sum() < 0.6

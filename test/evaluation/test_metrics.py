@@ -3,7 +3,7 @@ import pytest
 
 from depthseg_ros.errors import InputError
 from depthseg_ros.evaluation.label_spaces import converter
-from depthseg_ros.evaluation.metrics import Confusion, DepthErrors
+from depthseg_ros.evaluation.metrics import Calibration, Confusion, DepthErrors
 from depthseg_ros.sensors import cityscapes
 
 FORTY = [f"class {index}" for index in range(40)]
@@ -70,3 +70,16 @@ def test_label_spaces_are_converted_or_refused(space, classes, ids, expected):
             converter(space, classes, [ids])(ids)
     else:
         assert converter(space, classes, [ids])(ids).tolist() == expected
+
+
+def test_the_calibration_error_agrees_with_torchmetrics():
+    torch = pytest.importorskip("torch")
+    from torchmetrics.functional.classification import binary_calibration_error
+
+    rng, calibration = np.random.default_rng(0), Calibration()
+    confidence = rng.integers(0, 256, 5000).astype(np.uint8)
+    right = rng.random(5000) < (confidence / 256) ** 2
+    calibration.add(np.ones(5000, np.uint8), right.astype(np.uint8), confidence)
+    levels = torch.tensor((confidence + 0.5) / 256)
+    expected = binary_calibration_error(levels, torch.tensor(right), n_bins=15)
+    assert calibration.error == pytest.approx(100 * float(expected))

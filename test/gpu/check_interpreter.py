@@ -6,20 +6,31 @@ import pytest
 import torch
 from torch.nn import functional
 
-from depthseg_ros.nn.neighborhood_conv import pack_weight
+from depthseg_ros.nn.fused import Convolution
+from trt_plugins import torch_launch
 from trt_plugins.kernel import neighborhood_conv
-from trt_plugins.layer import Layer
-from trt_plugins.torch_launch import fused_convolution
+from trt_plugins.layer import Layer, pack_weight
 
-from support.operator import LAYERS, by_definition, random_case
+from support.operator import LAYERS, by_definition, check_gradients, random_case
+
+
+def through_triton(layer, x, depth):
+    tensors = x.permute(0, 2, 3, 1).contiguous(), layer.weight, layer.bias
+    geometry = depth, torch.full([len(x)], 1.25)
+    return Convolution.apply(*tensors, *geometry, torch_launch, (layer.window,)).permute(0, 3, 1, 2)
+
+
+@pytest.mark.parametrize("shape", LAYERS)
+def test_the_backward_pass_agrees_with_the_reference(shape):
+    layer, x, depth = random_case(shape, 2, size=(5, 7))
+    check_gradients(layer, x, depth, through_triton, 1.25)
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 2e-5), (torch.float16, 5e-3)])
 @pytest.mark.parametrize("shape", [*LAYERS, (4, 130, 3, 2, 1)])
 def test_follows_the_definition(shape, dtype, tolerance):
     layer, x, depth = random_case(shape, 0, size=(7, 9))
-    weight, bias = pack_weight(layer.weight).detach(), layer.bias.detach()
-    y = fused_convolution(x.to(dtype), depth, torch.tensor([1.25]), weight, bias, layer.window)
+    y = through_triton(layer.to(dtype), x.to(dtype), depth)
     assert y.dtype == dtype
     torch.testing.assert_close(
         y.double(), by_definition(layer, x, depth, 1.25), atol=tolerance, rtol=0

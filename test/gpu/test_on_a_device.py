@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from depthseg_ros import Segmenter
@@ -7,12 +9,11 @@ if not has_gpu():
     pytest.skip("there is no NVIDIA GPU", allow_module_level=True)
 torch = pytest.importorskip("torch")
 
-from depthseg_ros.nn.neighborhood_conv import pack_weight
 from trt_plugins.driver import Graph
 from trt_plugins.launcher import Launcher
-from trt_plugins.layer import Layer
+from trt_plugins.layer import Layer, pack_weight
 
-from support.operator import LAYERS, by_definition, random_case
+from support.operator import LAYERS, by_definition, check_gradients, random_case
 
 PRECISIONS = pytest.mark.parametrize(
     ("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.float16, 1e-2)]
@@ -27,6 +28,19 @@ def test_the_layer_runs_the_fused_kernel(shape, dtype, tolerance):
     with torch.no_grad():
         y = layer.to("cuda", dtype)(x.to("cuda", dtype), depth.cuda())
     torch.testing.assert_close(y.cpu().double(), expected, atol=tolerance, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.float16, 1e-2), (torch.bfloat16, 5e-2)]
+)
+@pytest.mark.parametrize("shape", LAYERS)
+def test_the_fused_backward_pass_agrees_with_the_reference(shape, dtype, tolerance):
+    def fused(layer, x, depth):
+        with torch.autocast("cuda", dtype, enabled=dtype != torch.float32):
+            return layer(x, depth).float()
+
+    layer, x, depth = random_case(shape, 2)
+    check_gradients(layer.cuda(), x.cuda(), depth.cuda(), fused, tolerance=tolerance)
 
 
 @PRECISIONS
@@ -55,11 +69,15 @@ def test_the_plugins_launcher_replays_in_a_cuda_graph(shape, dtype, tolerance):
 
 
 @pytest.mark.parametrize("precision", ["fp16", "fp32"])
-@pytest.mark.parametrize(("backend", "how"), [("tensorrt", "with plugin"), ("torch", "on cuda")])
-def test_gpu_back_ends_agree_with_the_cpu(indoor, scene, backend, how, precision):
+@pytest.mark.parametrize(
+    ("backend", "how"), [("tensorrt", "with plugin"), ("torch", "on cuda with graphs")]
+)
+def test_gpu_back_ends_agree_with_the_cpu(scene, backend, how, precision):
     pytest.importorskip(backend)
-    segmenter = Segmenter("indoor", backend, precision=precision)
+    model = os.environ.get("DEPTHSEG_TEST_MODEL", "indoor")
+    segmenter = Segmenter(model, backend, precision=precision)
+    cpu = Segmenter(model, "openvino", precision="fp32")
     assert segmenter.backend == f"{backend} {precision} {how}"
     for arguments in (scene, scene[:1]):
         labels = segmenter.segment(*arguments).labels
-        assert (labels == indoor.segment(*arguments).labels).mean() >= 0.99
+        assert (labels == cpu.segment(*arguments).labels).mean() >= 0.99

@@ -12,7 +12,7 @@ from depthseg_ros.nn.labelling import label_pixels
 def test_matches_upsampling_every_class(seed):
     torch.manual_seed(seed)
     logits = functional.interpolate(8 * torch.randn(1, 200, 4, 5), size=(24, 30), mode="bicubic")
-    labels, confidence = label_pixels(logits)
+    labels, confidence = label_pixels(logits, 10)
     full = functional.interpolate(logits.softmax(1), scale_factor=10, mode="bilinear")[0]
     wins = functional.one_hot(logits.argmax(1), 200).permute(0, 3, 1, 2).float()
     competes = functional.interpolate(wins, scale_factor=10, mode="bilinear")[0] > 0

@@ -8,7 +8,7 @@ from torchvision.ops import deform_conv2d
 from depthseg_ros.errors import InputError
 from depthseg_ros.nn import NeighborhoodConv2d, SharedDepth
 
-from support.operator import LAYERS, by_definition, random_case
+from support.operator import LAYERS, by_definition, check_gradients, random_case
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -93,3 +93,22 @@ def test_refuses_what_it_cannot_do():
         NeighborhoodConv2d(3, 3, 3, sigma=0)
     with pytest.raises(InputError, match="does not fit x"):
         NeighborhoodConv2d(3, 3, 3)(torch.ones(1, 3, 8, 8), torch.ones(1, 1, 4, 4))
+
+
+@pytest.mark.parametrize("scale", ["bilinear", "discrete", "none"])
+@pytest.mark.parametrize("locality", ["gaussian", "exponential", "step", "none"])
+def test_the_papers_alternatives_follow_their_definitions(locality, scale):
+    layer, x, depth = random_case(LAYERS[2], 3, locality=locality, scale=scale)
+    expected = by_definition(layer, x, depth)
+    check_gradients(layer, x, depth, lambda layer, *inputs: layer(*inputs))
+    torch.testing.assert_close(layer(x, depth).double(), expected, atol=2e-5, rtol=0)
+    torch.testing.assert_close(layer.double()(x.double(), depth.double()), expected)
+
+
+@pytest.mark.parametrize("shape", LAYERS)
+def test_the_cpu_kernel_and_its_backward_pass_agree_with_the_reference_across_tiles(shape):
+    layer, x, depth = random_case(shape, 4, size=(97, 113), batch=3)
+    actual = layer(x, depth)
+    check_gradients(layer, x, depth, lambda layer, *inputs: layer(*inputs), tolerance=1e-3)
+    expected = layer.double()(x.double(), depth.double())
+    torch.testing.assert_close(actual.double(), expected, atol=1e-3, rtol=0)

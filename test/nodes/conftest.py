@@ -1,6 +1,9 @@
+import os
 from contextlib import ExitStack
 
 import pytest
+
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Humble always checks a message's types
 
 
 @pytest.fixture(scope="session", autouse=True)

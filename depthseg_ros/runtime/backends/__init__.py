@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import platform
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Literal, get_args
@@ -14,7 +15,7 @@ from depthseg_ros.runtime.reference import check_reference
 log = logging.getLogger(__name__)
 
 BackendName = Literal["auto", "tensorrt", "openvino", "torch"]
-PrecisionName = Literal["auto", "fp16", "fp32"]
+PrecisionName = Literal["auto", "int8", "fp16", "fp32"]
 
 
 def open_backend(bundle: Bundle, backend: str, precision: str, threads: int) -> tuple[str, Backend]:
@@ -28,7 +29,7 @@ def open_backend(bundle: Bundle, backend: str, precision: str, threads: int) -> 
     failures = []
     for name, create in _options(bundle, backend, precision, threads):
         try:
-            return name, _checked(create(), bundle)
+            return name, _checked(create(), bundle, int8="int8" in name)
         except BundleError:
             raise
         except Exception as error:  # each library, and each driver under it, has its own errors
@@ -46,9 +47,9 @@ def has_gpu() -> bool:
         return False
 
 
-def _checked(backend: Backend, bundle: Bundle) -> Backend:
+def _checked(backend: Backend, bundle: Bundle, *, int8: bool) -> Backend:
     try:
-        check_reference(backend, bundle.folder / REFERENCE)
+        check_reference(backend, bundle.folder / REFERENCE, int8=int8)
     except BaseException:
         backend.close()
         raise
@@ -69,10 +70,19 @@ def _options(
             yield f"tensorrt {option}", partial(_tensorrt, bundle, option, plugin=False)
     if gpu and backend in ("auto", "torch"):
         for option in precisions:
-            yield f"torch {option} on cuda", partial(_torch, bundle, option, "cuda")
+            on_cuda = partial(_torch, bundle, option, "cuda")
+            yield f"torch {option} on cuda with graphs", partial(on_cuda, graphs=True)
+            yield f"torch {option} on cuda", on_cuda
+    if precision == "int8" and not bundle.has_int8:
+        raise BackendError(f"{bundle.model.name} has no int8 calibration; use precision auto")
+    # OpenVINO's int8 kernels are for x86; elsewhere it is FP32 with more steps.
+    usual = precision == "auto" and platform.machine() == "x86_64" and bundle.has_int8
+    wants_int8 = usual or precision == "int8"
+    if backend in ("auto", "openvino") and wants_int8:
+        yield "openvino int8", partial(_openvino, bundle, threads, int8=True)
     if backend in ("auto", "openvino") and "fp32" in precisions:
         yield "openvino fp32", partial(_openvino, bundle, threads)
-    if backend in ("auto", "torch"):
+    if backend in ("auto", "torch") and precisions:
         yield f"torch {precisions[-1]} on cpu", partial(_torch, bundle, precisions[-1], "cpu")
 
 
@@ -83,13 +93,13 @@ def _tensorrt(bundle: Bundle, precision: Precision, *, plugin: bool) -> Backend:
     return TensorRtBackend(bundle, precision, plugin=plugin)
 
 
-def _torch(bundle: Bundle, precision: Precision, device: str) -> Backend:
+def _torch(bundle: Bundle, precision: Precision, device: str, *, graphs: bool = False) -> Backend:
     from depthseg_ros.runtime.backends.pytorch import TorchBackend
 
-    return TorchBackend(bundle.model, bundle.weights(), precision, device)
+    return TorchBackend(bundle.model, bundle.weights(), precision, device, graphs=graphs)
 
 
-def _openvino(bundle: Bundle, threads: int) -> Backend:
+def _openvino(bundle: Bundle, threads: int, *, int8: bool = False) -> Backend:
     from depthseg_ros.runtime.backends.openvino import OpenVinoBackend
 
-    return OpenVinoBackend(bundle, threads)
+    return OpenVinoBackend(bundle, threads, int8=int8)

@@ -8,6 +8,7 @@ from typing import Any
 import tensorrt as trt
 
 from depthseg_ros.errors import BackendError
+from depthseg_ros.runtime.backends.layer_norm import without_layer_norm
 from depthseg_ros.runtime.bundle import Bundle, Precision, Stage
 from depthseg_ros.runtime.cache import cached
 
@@ -21,7 +22,7 @@ def build_engine(onnx: bytes, configure: Callable[[Any], object] | None = None) 
     builder = trt.Builder(LOGGER)
     network = builder.create_network(1 << int(trt.NetworkDefinitionCreationFlag.STRONGLY_TYPED))
     parser = trt.OnnxParser(network, LOGGER)
-    if not parser.parse(onnx):
+    if not parser.parse(without_layer_norm(onnx)):
         errors = "; ".join(str(parser.get_error(index)) for index in range(parser.num_errors))
         raise BackendError(f"TensorRT cannot parse the graph: {errors}")
     config = builder.create_builder_config()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,25 @@ import pycuda.driver as cuda
 import tensorrt as trt
 
 from depthseg_ros.errors import BackendError
+from depthseg_ros.runtime.backends.contract import FEATURES
 from depthseg_ros.runtime.backends.engines import LOGGER, load_engine
 from depthseg_ros.runtime.bundle import Bundle, Precision, Stage
 from depthseg_ros.sensors.arrays import Array
 from trt_plugins.driver import Graph
 
-_ON_DEVICE_ONLY = ("coarse", "fine")
+
+@cache
+def _device() -> tuple[str, Any]:
+    """The GPU's name and primary context. Kept, since pycuda detaches one that it collects."""
+    cuda.init()
+    device = cuda.Device(0)
+    name = "{} (sm_{}{})".format(device.name(), *device.compute_capability())
+    return name, device.retain_primary_context()
 
 
 class TensorRtBackend:
     def __init__(self, bundle: Bundle, precision: Precision, *, plugin: bool) -> None:
-        cuda.init()
-        device = cuda.Device(0)
-        gpu = "{} (sm_{}{})".format(device.name(), *device.compute_capability())
-        self._context = device.retain_primary_context()
+        gpu, self._context = _device()
         self._owned = ExitStack()
         self._device_memory: dict[str, Any] = {}
         self._host: dict[str, Array] = {}
@@ -46,9 +52,9 @@ class TensorRtBackend:
             self.close()
             raise
 
-    def encode(self, image: Array) -> Array:
-        self._run(self._encode, image=image)
-        estimate: Array = self._host["estimate"][0, 0].copy()
+    def encode(self, image: Array, camera: Array) -> Array:
+        self._run(self._encode, image=image, camera=camera)
+        estimate: Array = self._host["estimate"][0].copy()
         return estimate
 
     def segment(self, depth: Array, measured: Array, camera: Array) -> tuple[Array, Array]:
@@ -73,8 +79,8 @@ class TensorRtBackend:
             self._context.pop()
 
     def _run(self, graph: Graph, **inputs: Array) -> None:
-        for name, array in inputs.items():
-            self._host[name][...] = array
+        for name in inputs.keys() & self._host.keys():  # an engine may drop an input it ignores
+            self._host[name][...] = inputs[name]
         with self._current():
             graph.launch()
             self._stream.synchronize()
@@ -90,7 +96,7 @@ class TensorRtBackend:
             if name not in self._device_memory:
                 self._allocate(name, engine)
             execution.set_tensor_address(name, int(self._device_memory[name]))
-            if name not in _ON_DEVICE_ONLY:
+            if name not in FEATURES:
                 is_input = engine.get_tensor_mode(name) == trt.TensorIOMode.INPUT
                 (uploads if is_input else downloads).append(name)
 

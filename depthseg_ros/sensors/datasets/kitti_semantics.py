@@ -1,15 +1,21 @@
 """The labelled frames of KITTI 2015 (Abu Alhaija et al. 2018; Menze and Geiger 2015)."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 
+from depthseg_ros.architecture import UNLABELLED
 from depthseg_ros.errors import InputError
 from depthseg_ros.sensors import cityscapes
 from depthseg_ros.sensors.arrays import Array, size_of
 from depthseg_ros.sensors.camera import Camera
 from depthseg_ros.sensors.datasets.base import Dataset
 from depthseg_ros.sensors.frame import LabelledFrame
+from depthseg_ros.sensors.ground import CameraPose
 from depthseg_ros.sensors.image_files import (
     find_image,
+    list_images,
     naming,
     read_colour,
     read_depth,
@@ -28,18 +34,32 @@ _INTRINSICS = {
 _BASELINE = 0.54
 _DISPARITY_FOLDERS = ("disparity", "disp_occ_0")
 _SCAN_STEP = (3, 5)  # pixels between the returns of a 64-beam Velodyne: across, down
+_ELEVEN = {
+    "sky": ("sky",),
+    "building": ("building", "wall"),
+    "road": ("road",),
+    "sidewalk": ("sidewalk",),
+    "fence": ("fence",),
+    "vegetation": ("vegetation", "terrain"),
+    "pole": ("pole",),
+    "car": ("car", "truck", "bus", "train"),
+    "sign": ("traffic sign", "traffic light"),
+    "pedestrian": ("person",),
+    "cyclist": ("rider", "motorcycle", "bicycle"),
+}
 
 
 class KittiSemantics(Dataset):
     """Labels are Cityscapes label ids. Depth comes from disparity, for frames that have it."""
 
     name = "KITTI 2015"
-    folders = ("image_2", "semantic")
+    entries = ("image_2", "semantic")
     class_names = cityscapes.NAMES
     palette = cityscapes.PALETTE
     camera = Camera(1242, 375, 721.54, 721.54, 609.56, 172.85)
     test_split = "val"
     depth_is_lidar = True
+    pose = CameraPose(1.65, 0, 0)
     usual_model = "outdoor"
     terms = (
         "KITTI (Abu Alhaija et al. 2018; Menze and Geiger 2015) is licensed CC BY-NC-SA 3.0: "
@@ -47,8 +67,18 @@ class KittiSemantics(Dataset):
         "trained on it and come under the same terms, not under Apache-2.0."
     )
 
+    def __init__(self, root: Path) -> None:
+        super().__init__(_training_folder(root))
+
+    @classmethod
+    def recognises(cls, root: Path) -> bool:
+        return super().recognises(_training_folder(root))
+
+    def every_name(self) -> list[str]:
+        return [path.stem for path in list_images(self.root / "semantic")]
+
     def load(self, name: str) -> LabelledFrame:
-        colour, semantic = (find_image(self.root / folder, name) for folder in self.folders)
+        colour, semantic = (find_image(self.root / folder, name) for folder in self.entries)
         rgb, label_ids = read_colour(colour), read_labels(semantic)
         size = size_of(rgb)
         if size[0] not in _INTRINSICS:
@@ -62,6 +92,23 @@ class KittiSemantics(Dataset):
                 disparity = _scan_lines(read_depth(path, units_per_metre=256))
                 np.divide(focal * _BASELINE, disparity, out=depth, where=disparity > 0)
         return LabelledFrame(rgb, Camera(*size, focal, focal, cx, cy), labels, depth)
+
+
+class KittiElevenClasses(KittiSemantics):
+    """The same frames, merged into as many classes as the paper's KITTI experiment has."""
+
+    class_names = tuple(_ELEVEN)
+    palette = tuple(cityscapes.PALETTE[cityscapes.NAMES.index(of[0])] for of in _ELEVEN.values())
+
+    def load(self, name: str) -> LabelledFrame:
+        frame, merged = super().load(name), np.full(UNLABELLED + 1, UNLABELLED, np.uint8)
+        for index, members in enumerate(_ELEVEN.values()):
+            merged[[cityscapes.NAMES.index(member) for member in members]] = index
+        return replace(frame, labels=merged[frame.labels])
+
+
+def _training_folder(root: Path) -> Path:
+    return root / "training" if (root / "training").is_dir() else root
 
 
 def _scan_lines(disparity: Array) -> Array:

@@ -1,13 +1,23 @@
-"""NYUDv2 (Silberman et al. 2012) with the 40 classes of Gupta et al. 2013, as image files."""
+"""NYUDv2 (Silberman et al. 2012) with the 40 classes of Gupta et al. 2013."""
 
-import colorsys
+from pathlib import Path
+
+import numpy as np
 
 from depthseg_ros.architecture import UNLABELLED
 from depthseg_ros.errors import InputError
+from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.sensors.camera import Camera
-from depthseg_ros.sensors.datasets.base import Dataset
+from depthseg_ros.sensors.datasets.base import Dataset, DepthProtocol, spaced_colour
+from depthseg_ros.sensors.datasets.class_list import find_class_list, read_class_list
 from depthseg_ros.sensors.frame import LabelledFrame
-from depthseg_ros.sensors.image_files import find_image, read_colour, read_depth, read_labels
+from depthseg_ros.sensors.image_files import (
+    find_image,
+    naming,
+    read_colour,
+    read_depth,
+    read_labels,
+)
 
 _CLASSES = (
     "wall,floor,cabinet,bed,chair,sofa,table,door,window,bookshelf,picture,counter,blinds,desk,"
@@ -17,33 +27,68 @@ _CLASSES = (
 )
 
 
-def _colour(index: int) -> tuple[int, int, int]:
-    """Hues a golden angle apart, in three shades."""
-    saturation, value = ((0.5, 0.95), (0.9, 0.8), (0.75, 0.55))[index % 3]
-    red, green, blue = colorsys.hsv_to_rgb((0.58 + index * 0.381966) % 1, saturation, value)
-    return round(255 * red), round(255 * green), round(255 * blue)
-
-
 class Nyudv2(Dataset):
-    """Depth is in millimetres; labels are 0 for void and 1 to 40."""
+    """As image files. Depth is in millimetres; labels are 0 for void and 1 to 40."""
 
     name = "NYUDv2"
-    folders = ("rgb", "depth", "labels")
+    entries: tuple[str, ...] = ("rgb", "depth", "labels")
     class_names = tuple(_CLASSES.split(","))
-    palette = tuple(_colour(index) for index in range(len(class_names)))
+    palette = tuple(map(spaced_colour, range(len(class_names))))
     camera = Camera(640, 480, 518.86, 519.47, 325.58, 253.74)
     test_split = "test"
     usual_model = "indoor"
+    depth_protocol = DepthProtocol((320, 240), (304, 228))
     terms = (
         "NYUDv2 (Silberman et al. 2012, classes by Gupta et al. 2013) is published for research "
         "use. Treat weights trained on it likewise."
     )
 
+    @classmethod
+    def recognises(cls, root: Path) -> bool:
+        """A user's own folder can have the same three, but then it lists other classes."""
+        listed = find_class_list(root)
+        own = listed and read_class_list(listed).names[:3] != cls.class_names[:3]
+        return super().recognises(root) and not own
+
     def load(self, name: str) -> LabelledFrame:
-        rgb, depth, labels = (find_image(self.root / folder, name) for folder in self.folders)
+        rgb, depth, labels = (find_image(self.root / folder, name) for folder in self.entries)
         ids = read_labels(labels)
         if ids.max() > len(self.class_names):
             raise InputError(f"{labels} holds id {ids.max()}, but NYUDv2's ids end at 40")
-        classes = ids - 1
-        classes[ids == 0] = UNLABELLED
-        return LabelledFrame(read_colour(rgb), self.camera, classes, read_depth(depth))
+        return LabelledFrame(read_colour(rgb), self.camera, _indices(ids), read_depth(depth))
+
+
+class Nyudv2Mat(Nyudv2):
+    """As distributed, with the split and the mapping from 894 classes to 40 beside it."""
+
+    entries = ("nyu_depth_v2_labeled.mat", "splits.mat", "classMapping40.mat")
+
+    def __init__(self, root: Path) -> None:
+        import h5py  # these come with the training extra, and are slow to import
+        from scipy.io import loadmat
+
+        super().__init__(root)
+        frames, splits, mapping = (root / name for name in self.entries)
+        with naming(frames):
+            self._file = h5py.File(frames, "r")
+        with naming(splits):
+            self._splits = loadmat(splits)
+        with naming(mapping):
+            self._indices = _indices(np.append(0, loadmat(mapping)["mapClass"]).astype(np.uint8))
+
+    def split(self, split: str) -> list[str]:
+        if f"{split}Ndxs" not in self._splits:
+            raise InputError(f"NYUDv2 has the splits train and test, not {split}")
+        return [f"{number:04}" for number in self._splits[f"{split}Ndxs"].ravel().tolist()]
+
+    def load(self, name: str) -> LabelledFrame:
+        # MATLAB counts from 1, and stores the axes in reverse.
+        rgb, ids, depth = (
+            np.ascontiguousarray(self._file[part][int(name) - 1].T)
+            for part in ("images", "labels", "depths")
+        )
+        return LabelledFrame(rgb, self.camera, self._indices[ids], depth)
+
+
+def _indices(ids: Array) -> Array:
+    return np.where(ids == 0, np.uint8(UNLABELLED), ids - 1)

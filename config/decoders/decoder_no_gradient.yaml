@@ -1,0 +1,4 @@
+# D-DFN without the gradient loss.
+extends: decoder_3dn.yaml
+name: decoder_no_gradient
+schedule: {gradient_loss: 0}

@@ -1,0 +1,11 @@
+# The first of the three runs that make `indoor`: the decoders, on the frozen encoder.
+name: indoor_start
+architecture:
+  input_size: [448, 336]
+  sigma: 0.25
+  d0: 2.5
+  depth_range: [0.2, 20]
+augmentation:
+  views: 14
+schedule:
+  epochs: 36

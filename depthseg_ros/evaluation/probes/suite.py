@@ -1,0 +1,93 @@
+"""Every probe on one estimator, and the figures that sum them up."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from depthseg_ros.evaluation.probes import appearance, camera_pose, obstacles, size_and_position
+from depthseg_ros.evaluation.probes.estimators import Estimator
+from depthseg_ros.evaluation.probes.findings import Finding
+from depthseg_ros.evaluation.probes.scenes import Scenes, Thing, cut_out, horizon_row
+from depthseg_ros.evaluation.probes.stage import Stage
+from depthseg_ros.sensors.datasets.base import spread
+from depthseg_ros.sensors.ground import fit_ground, ground_mask, spans_ground
+
+_MOST_STAGES = 12
+
+Task = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Results:
+    """A figure is None if no frame had what its probe needs."""
+
+    findings: dict[str, Finding]
+    figures: dict[str, float | None]
+    objects: int
+    stages: int
+
+
+def probe(
+    estimator: Estimator,
+    scenes: Scenes,
+    object_class: str,
+    progress: Callable[[Sequence[Task]], Iterable[Task]] = iter,
+) -> Results:
+    poses, colours = camera_pose.CameraPoses(scenes, object_class), appearance.Appearance(scenes)
+    cues, seeing = size_and_position.SizeAndPosition(), obstacles.Obstacles()
+    tasks: list[Task] = []
+    things: list[Thing] = []
+    stages: list[Stage] = []
+    for frame in scenes.frames:
+        depth, ground = (
+            estimator(frame.rgb, frame.camera, None),
+            ground_mask(frame.labels, scenes.classes),
+        )
+        tasks += [
+            partial(poses.run, estimator, frame),
+            partial(colours.run, estimator, frame, depth),
+        ]
+        if spans_ground(depth, frame.camera, ground):
+            horizon = horizon_row(frame, frame.pose or fit_ground(depth, frame.camera, ground)[0])
+            things += cut_out(scenes, frame, object_class, horizon)
+            stages += filter(None, [Stage.find(frame, depth, ground, horizon)])
+    stages = spread(stages, _MOST_STAGES) if things else []
+    for index, stage in enumerate(stages):
+        thing = things[index * len(things) // len(stages)]
+        tasks += [partial(test.run, estimator, stage, thing) for test in (cues, seeing)]
+    for task in progress(tasks):
+        task()
+
+    findings = {
+        "size_and_position": cues.finding,
+        "horizon": poses.horizon,
+        "obstacle_distance": poses.distance,
+        "roll": poses.roll,
+        "drift": poses.drift,
+        "appearance": colours.finding,
+        "parts": seeing.parts,
+        "shapes": seeing.shapes,
+        "lower_edge": seeing.edge,
+    }
+    return Results(findings, _figures(findings), len(things), len(stages))
+
+
+def _figures(found: dict[str, Finding]) -> dict[str, float | None]:
+    figures = {
+        f"Distance slope, {cues}": found["size_and_position"].slope(cues, np.log)
+        for cues in (size_and_position.BOTH, size_and_position.POSITION, size_and_position.SIZE)
+    }
+    for name in ("horizon", "roll"):
+        figures[f"{name.title()} slope, pose withheld"] = found[name].slope(camera_pose.WITHHELD)
+    for change in (camera_pose.PITCH, camera_pose.ROLL, camera_pose.ZOOM):
+        for told in (camera_pose.LENS, camera_pose.POSE):
+            figures[f"Depth change (%), {change}, {told}"] = found["drift"].median(told, change)
+    for image in ("greyscale", "label colours"):
+        figures[f"Depth change (%), {image}"] = found["appearance"].median(appearance.CHANGE, image)
+    for shadow in (obstacles.WITH_SHADOW, obstacles.WITHOUT_SHADOW):
+        scores = [s for values in found["shapes"].series.get(shadow, {}).values() for s in values]
+        seen = 100 * float(np.mean(np.array(scores) > 0.5)) if scores else None
+        figures[f"Unknown shapes seen (%), {shadow}"] = seen
+    return figures

@@ -1,0 +1,123 @@
+"""Everything a run is made of, built from its configuration and dataset."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+
+from depthseg_ros.architecture import SharedEncoder
+from depthseg_ros.errors import InputError
+from depthseg_ros.runtime.bundle import ADAPTER_PREFIX, Bundle
+from depthseg_ros.runtime.manifest import Model
+from depthseg_ros.sensors.datasets import Dataset
+from depthseg_ros.sensors.datasets.base import hold_out, spread
+from depthseg_ros.training.config import TrainingConfig
+from depthseg_ros.training.feature_cache import FeatureCache
+from depthseg_ros.training.frames import Frames
+from depthseg_ros.training.learner import Learner, SeparateLearner, SharedEncoderLearner
+from depthseg_ros.training.pasting import Cutout, collect_cutouts
+from depthseg_ros.training.validation import Validation
+from depthseg_ros.training.views import Viewer
+from depthseg_ros.training.warm_start import warm_start
+
+
+class Experiment:
+    """`network` is the learner as it runs: in mixed precision, and in step with other processes."""
+
+    def __init__(self, config: TrainingConfig, dataset: Dataset, views: Path) -> None:
+        self.config, self.dataset = config, dataset
+        names, self.held_out = hold_out(dataset.split("train"), config.holdout)
+        self.names = spread(names, config.frames)
+        if not self.names:
+            raise InputError(f"holdout {config.holdout} leaves no frame to train on")
+        base = Bundle(config.start_from) if config.start_from else None
+        self.model = self._describe(base)
+
+        half = _has_fast_bfloat16()
+        self.accelerator = Accelerator(
+            mixed_precision="bf16" if half else "no", cpu=not torch.cuda.is_available()
+        )
+        torch.manual_seed(config.seed)
+        classes, dtype = len(self.model.classes), torch.bfloat16 if half else torch.float32
+        self.learner: Learner = (
+            SharedEncoderLearner(config, classes, dtype)
+            if isinstance(config.architecture, SharedEncoder)
+            else SeparateLearner(config, classes)
+        )
+        if base:
+            warm_start(self.learner.trained, self.model, base)
+        self.learner.trained.to(memory_format=torch.channels_last)
+        self.network = self.accelerator.prepare(self.learner)
+        self.validation = Validation(
+            self.learner, self.model, config.schedule, dataset.depth_protocol
+        )
+
+        self._viewer = Viewer(self.model, config.augmentation, self._cutouts(), dataset.pose)
+        self._cache = None
+        if config.augmentation.views:
+            encode = self.learner.with_frozen_features
+            self._cache = FeatureCache(views, self._viewer, encode, self._frozen_identity(base))
+
+    def frames(self, names: Sequence[str]) -> Frames:
+        return Frames(self.dataset, names, self._viewer, self._cache)
+
+    def optimiser(self) -> torch.optim.Optimizer:
+        """A group's `pace` is its share of the learning rate."""
+        schedule = self.config.schedule
+        kernels: list[Tensor] = []
+        others: list[Tensor] = []
+        adapters: dict[int, list[Tensor]] = {}
+        for name, parameter in self.learner.trained.named_parameters():
+            if name.startswith(ADAPTER_PREFIX):
+                adapters.setdefault(int(name.split("/")[1]), []).append(parameter)
+            else:
+                (kernels if parameter.dim() > 1 else others).append(parameter)
+        groups: list[dict[str, Any]] = [
+            {"params": kernels, "pace": 1.0},
+            {"params": others, "pace": 1.0, "weight_decay": 0.0},
+        ]
+        for block, parameters in adapters.items():
+            slower = schedule.adapter_decay ** (max(adapters) - block)
+            groups.append({"params": parameters, "pace": schedule.adapter_pace * slower})
+        return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+
+    def _describe(self, base: Bundle | None) -> Model:
+        dataset = self.dataset
+        data, terms = f"{len(self.names)} frames of {dataset.name}'s training split.", dataset.terms
+        if base and base.model.terms != terms:
+            data += f" It started from `{base.model.name}`: {base.model.data}"
+            terms += f"\n\n{base.model.terms}"
+        return Model(
+            name=self.config.name,
+            classes=dataset.class_names,
+            palette=dataset.palette,
+            architecture=self.config.architecture,
+            camera=dataset.camera,
+            data=data,
+            terms=terms,
+        )
+
+    def _frozen_identity(self, base: Bundle | None) -> str:
+        architecture = self.config.architecture
+        if not isinstance(architecture, SharedEncoder):
+            return ""
+        frozen = self.config.frozen_blocks
+        has_adapters = frozen > architecture.blocks[-1] - architecture.adapted_blocks
+        encoder = architecture.model_dump_json(include={"encoder", "mean", "std", "blocks"})
+        return f"{encoder}{frozen}{base.identity if base and has_adapters else ''}"
+
+    def _cutouts(self) -> list[list[Cutout]]:
+        dataset, classes = self.dataset, self.config.augmentation.paste_classes
+        if unknown := ", ".join(sorted(set(classes) - set(dataset.class_names))):
+            raise InputError(f"paste_classes: {dataset.name} has no class {unknown}")
+        indices = [dataset.class_names.index(name) for name in classes]
+        return collect_cutouts(map(dataset.load, self.names), indices) if indices else []
+
+
+def _has_fast_bfloat16() -> bool:
+    if torch.cuda.is_available():
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,0 +1,74 @@
+"""The frames of a run, and the view of each that an epoch shows."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch.utils.data import default_collate
+
+from depthseg_ros.architecture import UNLABELLED
+from depthseg_ros.runtime.manifest import Coverage
+from depthseg_ros.sensors.datasets import Dataset
+from depthseg_ros.sensors.ground import CameraPose
+from depthseg_ros.training.feature_cache import FeatureCache
+from depthseg_ros.training.views import Batch, Viewer
+
+_PLAIN_SHARE = 1 / 7  # of fresh views, which are only mirrored or left as they are
+
+
+class Frames:
+    """Without a cache, every view is made when it is asked for."""
+
+    def __init__(
+        self, dataset: Dataset, names: Sequence[str], viewer: Viewer, cache: FeatureCache | None
+    ) -> None:
+        self._dataset, self._names, self._viewer, self._cache = dataset, names, viewer, cache
+        self._keys = []
+        self.label_counts = np.zeros(UNLABELLED + 1)
+        self._poses = []
+        for frame in map(dataset.load, names):
+            self._poses.append(viewer.pose_of(frame))
+            self.label_counts += np.bincount(frame.labels[::2, ::2].ravel(), minlength=256)
+            self._keys.append(cache.key(frame) if cache else "")
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def coverage(self) -> Coverage:
+        """What the frames span, but for their most extreme, widened by the augmentation."""
+        augmentation = self._viewer.augmentation
+        spans = {"focal_ratio": (min(*augmentation.zoom, 1), max(*augmentation.zoom, 1))}
+        if poses := [pose for pose in self._poses if pose]:
+            low, high = np.quantile(poses, [0.01, 0.99], axis=0)
+            high[2] = max(high[2], -low[2])  # mirrored views roll the other way
+            low[2] = -high[2]
+            more = np.radians([0, augmentation.pitch_degrees, augmentation.roll_degrees])
+            ends = np.column_stack([low - more, high + more]).round(3).tolist()
+            spans |= dict(zip(CameraPose._fields, ends, strict=True))
+        return Coverage(**spans)
+
+    def plain(self, indices: Sequence[int], device: torch.device) -> Batch:
+        return _collate([self._view(i, 0, np.random.default_rng(0)) for i in indices], device)
+
+    def augmented(
+        self, indices: Sequence[int], epoch: int, rng: np.random.Generator, device: torch.device
+    ) -> Batch:
+        views = self._viewer.augmentation.views
+
+        def choose(index: int) -> int:
+            if views:
+                return (index + epoch) % views
+            return int(rng.integers(2)) + 2 * (rng.random() > _PLAIN_SHARE)
+
+        return _collate([self._view(index, choose(index), rng) for index in indices], device)
+
+    def _view(self, index: int, view: int, rng: np.random.Generator) -> Batch:
+        load = partial(self._dataset.load, self._names[index])
+        if self._cache:
+            return self._cache.view(self._keys[index], view, load)
+        return self._viewer.view(load(), view, rng)
+
+
+def _collate(views: list[Batch], device: torch.device) -> Batch:
+    return {name: tensor.to(device) for name, tensor in default_collate(views).items()}

@@ -1,0 +1,53 @@
+"""A labelled frame as the tensors that one training step takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from depthseg_ros.runtime.manifest import Model
+from depthseg_ros.sensors.arrays import size_of
+from depthseg_ros.sensors.frame import LabelledFrame
+from depthseg_ros.sensors.ground import CameraPose, ground_mask, measured_pose
+from depthseg_ros.sensors.resampling import nearest_valid, resize_image, resize_nearest
+from depthseg_ros.training.augmentation import make_view
+from depthseg_ros.training.config import Augmentation
+from depthseg_ros.training.pasting import Cutout
+
+LABEL_SAMPLES = 4  # per side of a cell of logits
+
+Batch = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Viewer:
+    model: Model
+    augmentation: Augmentation
+    cutouts: Sequence[Sequence[Cutout]]
+    mounted_pose: CameraPose | None
+
+    def pose_of(self, frame: LabelledFrame) -> CameraPose | None:
+        if not self.model.architecture.camera_aware:
+            return None
+        ground = ground_mask(frame.labels, self.model.classes)
+        return measured_pose(frame.depth, frame.camera, ground) or self.mounted_pose
+
+    def view(self, frame: LabelledFrame, view: int, rng: np.random.Generator) -> Batch:
+        """View 0 is the frame as it is and view 1 its mirror image; later ones are random."""
+        architecture = self.model.architecture
+        frame = replace(frame, pose=self.pose_of(frame))
+        frame = make_view(frame, view, self.augmentation, self.cutouts, rng)
+        width, height = architecture.logit_size
+        depth = nearest_valid(frame.depth, architecture.grid_size)
+        arrays = {
+            "image": resize_image(frame.rgb, architecture.input_size),
+            "labels": resize_nearest(frame.labels, (width * LABEL_SAMPLES, height * LABEL_SAMPLES)),
+            "depth": depth,
+            "heights": frame.pose.heights(depth, frame.camera) if frame.pose else depth * np.nan,
+            "ground": ground_mask(resize_nearest(frame.labels, size_of(depth)), self.model.classes),
+            "down": (frame.pose.down if frame.pose else np.full(3, np.nan)).astype(np.float32),
+            "camera": frame.camera.network_input(self.model.camera),
+        }
+        return {name: torch.from_numpy(array) for name, array in arrays.items()}

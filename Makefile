@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALLED := $(if $(VIRTUAL_ENV),python,$(or $(wildcard $(BIN)/python),$(PYTHON)))
 
 # With ROS 2 sourced, the environment builds on it. Without, ROS comes as wheels.
 ifdef ROS_DISTRO
@@ -9,7 +10,7 @@ else
   ROS_REQUIREMENTS := -r requirements/ros-wheels.txt
 endif
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint gpu-check offline-kit
 
 setup: .venv/.runtime
 
@@ -23,6 +24,13 @@ lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# It installs nothing, so that it runs on a machine without a network.
+gpu-check:
+	$(INSTALLED) -m tools.gpu_check $(if $(PEER),--peer "$(PEER)")
+
+offline-kit: .venv/.runtime
+	$(BIN)/python -m tools.offline_kit $(KIT_OPTIONS)
 
 .venv/.runtime: setup.py requirements/robot.txt requirements/ros-wheels.txt tools/build_messages.py
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv

@@ -1,32 +1,21 @@
-"""A whole frame through `Segmenter` on the CPU, beside its encoder alone and any peer's ONNX."""
+"""A whole frame through `Segmenter`, taking turns with a peer's bare network."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import onnx
 import typer
 
-from benchmarks.timing import median_ms
+from benchmarks.timing import as_cuda_graph, median_ms
 from depthseg_ros import Segmenter
-from depthseg_ros.runtime.backends.openvino import compile_graph
-from depthseg_ros.runtime.bundle import Bundle
 from depthseg_ros.sensors.arrays import Array
 from tools.scene import motorcycle
 
-
-def encoder_alone(model: str) -> Callable[[], object]:
-    bundle = Bundle(model)
-    whole = onnx.load_model_from_string(bundle.onnx("encode", "fp32"))
-    features = next(n.input[0] for n in whole.graph.node if "neck.coarse.0.weight" in n.input)
-    encoder = onnx.utils.Extractor(whole).extract_model(["image"], [features])
-    request = compile_graph(encoder.SerializeToString(), threads=0)
-    image = np.zeros((1, *bundle.model.architecture.input_size[::-1], 3), np.uint8)
-    return partial(request.infer, {"image": image}, share_outputs=True)
+_SIZES = ((320, 240), (640, 480), (1920, 1080), (3840, 2160))
 
 
-def peer_network(path: Path) -> Callable[[], object]:
+def in_onnx_runtime(path: Path) -> Callable[[], object]:
     import onnxruntime
 
     session, rng = onnxruntime.InferenceSession(str(path)), np.random.default_rng(0)
@@ -34,24 +23,42 @@ def peer_network(path: Path) -> Callable[[], object]:
     return partial(session.run, None, inputs)
 
 
-def main(model: str = "indoor", peer: Path | None = None) -> None:
-    """`peer` is an ONNX file with fixed input shapes, and needs onnxruntime."""
-    segmenter = Segmenter(model, "openvino")
+def in_a_cuda_graph(path: Path) -> Callable[[], object]:
+    """In FP16. Its inputs and outputs stay on the device, where ours are copied."""
+    import torch
 
-    def whole_frame(rgb: Array, depth: Array | None) -> object:
-        result = segmenter.segment(rgb, depth)
-        return result.labels, result.confidence, result.depth
+    torch.backends.cudnn.benchmark = True
+    program, layout = torch.export.load(path), torch.channels_last
+    network = program.module().to("cuda", torch.float16).to(memory_format=layout)
+    inputs = [x.to("cuda", torch.float16, memory_format=layout) for x in program.example_inputs[0]]
+    return as_cuda_graph(lambda: network(*inputs))
 
-    work = {"encoder alone": encoder_alone(model)}
+
+def whole_frame(segmenter: Segmenter, rgb: Array, depth: Array | None) -> object:
+    result = segmenter.segment(rgb, depth)
+    return result.labels, result.confidence, result.depth
+
+
+def main(models: list[str], peer: Path | None = None, backend: str = "auto") -> None:
+    """A model may end in a precision, as indoor:fp32. The first is timed at every size.
+
+    `peer` has fixed input shapes: an .onnx file for the CPU, or torch.export's .pt2 for the GPU.
+    """
+    work = {}
     if peer:
-        work[f"{peer.name} in ONNX Runtime"] = peer_network(peer)
-    for size in ((320, 240), (640, 480), (1920, 1080), (3840, 2160)):
-        rgb, depth, _ = motorcycle(size)
-        work["{}x{}, camera only".format(*size)] = partial(whole_frame, rgb, None)
-        work["{}x{}, depth with holes".format(*size)] = partial(whole_frame, rgb, depth)
+        work[peer.stem] = (in_a_cuda_graph if peer.suffix == ".pt2" else in_onnx_runtime)(peer)
+    for model in models:
+        name, _, precision = model.partition(":")
+        segmenter = Segmenter(name, backend, precision=precision or "auto")
+        for size in _SIZES if model == models[0] else _SIZES[1:2]:
+            rgb, depth, _ = motorcycle(size)
+            row = "{}, {}, {}x{}".format(segmenter.model.name, segmenter.backend, *size)
+            work[f"{row}, camera only"] = partial(whole_frame, segmenter, rgb, None)
+            work[f"{row}, depth with holes"] = partial(whole_frame, segmenter, rgb, depth)
     times = median_ms(work)
+    print("| Frame | ms | Times the peer's rate |\n|---|---|---|")
     for name, value in times.items():
-        print(f"{name:36} {value:7.1f} ms  {value / times['encoder alone']:.2f}x the encoder")
+        print(f"| {name} | {value:.2f} | {f'{times[peer.stem] / value:.2f}' if peer else '-'} |")
 
 
 if __name__ == "__main__":

@@ -6,24 +6,31 @@ import numpy as np
 import psutil
 import typer
 
-from depthseg_ros.nodes.conversions import camera_info_message, image_message
+from depthseg_ros.nodes.conversions import camera_info_message, cloud_message, image_message
 from depthseg_ros.runtime.products import IMAGE_ENCODINGS
 from depthseg_ros.sensors.messages import Message, stamp_of
+from depthseg_ros.sensors.projection import readings_as_points
 from tools.harness import Client, Process, header, isolate_dds, node_command
 from tools.scene import motorcycle
 
 _FRAMES = 40
+_LIDAR_POINTS = 120_000
 _WARM_UP_SECONDS = 20
 
 
-def messages(size: tuple[int, int]) -> dict[str, Message]:
+def messages(size: tuple[int, int], sensor: str = "depth") -> dict[str, Message]:
+    """`sensor` is depth, points or none."""
     rgb, depth, camera = motorcycle(size)
-    head = header(0)
-    return {
+    head, points = header(0), readings_as_points(depth, camera)
+    points = np.resize(np.random.default_rng(0).permutation(points), (_LIDAR_POINTS, 3))
+    xyz = points.astype(np.float32).view([(axis, "<f4") for axis in "xyz"]).T
+    every = {
         "camera_info": camera_info_message(head, camera),
         "depth": image_message(head, (1000 * depth).astype(np.uint16), "16UC1"),
+        "points": cloud_message(head, xyz),
         "image": image_message(head, rgb, "rgb8"),
     }
+    return {topic: every[topic] for topic in every if topic in ("camera_info", sensor, "image")}
 
 
 def stamped(frame: dict[str, Message]) -> dict[str, Message]:
@@ -33,9 +40,9 @@ def stamped(frame: dict[str, Message]) -> dict[str, Message]:
     return frame
 
 
-def one_at_a_time(size: tuple[int, int], outputs: list[str]) -> float:
+def one_at_a_time(size: tuple[int, int], sensor: str, outputs: list[str]) -> float:
     """Prints where a frame's time goes, and returns the inference time in seconds."""
-    frame, seconds = messages(size), []
+    frame, seconds = messages(size, sensor), []
     with Client(outputs) as client, Process(node_command("segmentation", client.namespace)) as node:
         node.wait_for_log("ready")
         for _ in range(_FRAMES):
@@ -45,7 +52,7 @@ def one_at_a_time(size: tuple[int, int], outputs: list[str]) -> float:
         time.sleep(1.2)
         inference = float(client.diagnostics["inference p50 (ms)"])
         print(
-            f"{size[0]}x{size[1]} with depth, {len(outputs)} outputs: inference {inference} ms, "
+            f"{size[0]}x{size[1]} with {sensor}, {len(outputs)} outputs: inference {inference} ms, "
             f"node overhead {client.diagnostics['overhead p50 (ms)']} ms, "
             f"publish to receive {1000 * np.median(seconds):.1f} ms"
         )
@@ -80,9 +87,14 @@ def overload(inference: float, minutes: float) -> None:
 
 def main(minutes: float = 10) -> None:
     isolate_dds()
-    inference = one_at_a_time((640, 480), ["labels"])
-    one_at_a_time((640, 480), [*IMAGE_ENCODINGS, "camera_info", "points"])
-    one_at_a_time((2024, 1518), ["labels"])
+    inference = one_at_a_time((640, 480), "depth", ["labels"])
+    every_output = [*IMAGE_ENCODINGS, "camera_info", "points"]
+    one_at_a_time((640, 480), "depth", every_output)
+    for sensor in ("points", "none"):
+        for outputs in (["labels"], every_output):
+            one_at_a_time((640, 480), sensor, outputs)
+    for size in ((320, 240), (1920, 1080), (3840, 2160)):
+        one_at_a_time(size, "depth", ["labels"])
     if minutes:
         overload(inference, minutes)
 

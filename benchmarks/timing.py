@@ -2,10 +2,26 @@
 
 import time
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
 _BURST = 5
+
+
+def as_cuda_graph(work: Callable[[], Any]) -> Callable[[], None]:
+    """A call that replays `work` without gradients, and waits for it."""
+    import torch
+
+    from depthseg_ros.runtime.backends.pytorch import Replayed
+
+    graph = Replayed(torch.no_grad()(lambda: [work()]))
+
+    def replay() -> None:
+        graph()
+        torch.cuda.synchronize()
+
+    return replay
 
 
 def median_ms(work: Mapping[str, Callable[[], object]], rounds: int = 6) -> dict[str, float]:

@@ -1,0 +1,43 @@
+"""Everything that a robot without a network needs, in one folder: wheels and the encoder."""
+
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import typer
+
+from depthseg_ros.architecture import EncoderSource
+from depthseg_ros.files import new_folder
+from depthseg_ros.runtime.encoder_weights import FILE, encoder_weights
+
+_ROOT = Path(__file__).resolve().parent.parent
+_GLIBC_MINORS = range(35, 16, -1)  # Ubuntu 22.04's, and every older one
+
+
+def main(
+    folder: Path = Path("offline-kit"),
+    python: str = "{}.{}".format(*sys.version_info),
+    machine: str = platform.machine(),
+    numpy: str = "numpy<2",
+    cuda: int = 0,
+) -> None:
+    """`python`, `machine` and `cuda` (the driver's major version, if any) are the robot's."""
+    tags = [f"manylinux_2_{minor}_{machine}" for minor in _GLIBC_MINORS]
+    target = [f"--platform={tag}" for tag in (*tags, f"manylinux2014_{machine}")]
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    with new_folder(folder) as kit:
+        wheels = kit / "wheels"
+        subprocess.run([*pip, "wheel", "--no-deps", "-w", wheels, _ROOT], check=True)
+        wanted = [numpy, *(["triton>=3.6", f"cuda-bindings=={cuda}.*"] if cuda else [])]
+        download = [*pip, "download", "-d", str(wheels), f"--python-version={python}", *target]
+        subprocess.run([*download, "--only-binary=:all:", *wheels.iterdir(), *wanted], check=True)
+        (kit / "requirements.txt").write_text("\n".join(["depthseg_ros", *wanted, ""]), "utf-8")
+        (kit / "encoder").mkdir()
+        shutil.copyfile(encoder_weights(EncoderSource()), kit / "encoder" / FILE)
+    print(f"Wrote {folder}. Copy it to the robot; docs/install.md has the steps there.")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,5 +1,6 @@
 """The shape of a network, shared by training configurations and bundle manifests."""
 
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, TypeVar
 
 from pydantic import (
@@ -21,6 +22,12 @@ UNLABELLED = 255
 
 Locality = Literal["gaussian", "exponential", "step", "none"]
 Scale = Literal["bilinear", "discrete", "none"]
+
+
+def indices_of(classes: Sequence[str], *names: str) -> list[int]:
+    """Where the classes of these names are, in any letter case."""
+    wanted = {name.lower() for name in names}
+    return [index for index, name in enumerate(classes) if name.lower() in wanted]
 
 
 class Settings(BaseModel):

@@ -11,6 +11,10 @@ class InputError(DepthsegError, ValueError):
     """An image, message, file or setting cannot be used."""
 
 
+class NoDepthError(InputError):
+    """A frame has no depth, and the model cannot estimate it."""
+
+
 class BundleError(DepthsegError):
     """A model bundle or its encoder is missing or damaged."""
 

@@ -11,12 +11,12 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 # Default and description, by the nodes that take the argument.
 BOTH = {
-    "model": ("outdoor", "indoor, outdoor, or the folder of a bundle."),
+    "model": ("outdoor", "indoor, fast, outdoor, or the folder of a bundle."),
     "calibration": ("", "A calibration file or KITTI folder that replaces CameraInfo and TF."),
 }
 SEGMENTATION = {
     "backend": ("auto", "auto, tensorrt, openvino or torch."),
-    "precision": ("auto", "auto, fp16 or fp32."),
+    "precision": ("auto", "auto, int8, fp16 or fp32."),
 }
 EVALUATION = {
     "bag": (None, "A ROS 1 or ROS 2 bag."),

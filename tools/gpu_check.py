@@ -1,5 +1,6 @@
 """Every device test and GPU benchmark that the installed libraries allow, into one results file."""
 
+import ctypes
 import os
 import platform
 import re
@@ -24,12 +25,9 @@ _PACKAGES = ("torch", "triton", "tensorrt", "pycuda", "cuda-bindings")
 def hardware() -> str:
     if not has_gpu():
         return f"{platform.machine()} without a GPU"
-    from cuda.bindings import driver
-
-    from trt_plugins.driver import checked
-
-    name = checked(driver.cuDeviceGetName(100, checked(driver.cuDeviceGet(0))))
-    return str(name.partition(b"\0")[0].decode())
+    name = ctypes.create_string_buffer(100)
+    ctypes.CDLL("libcuda.so.1").cuDeviceGetName(name, len(name), 0)
+    return name.value.decode()
 
 
 def steps(model: str, peer: Path | None) -> list[tuple[str, tuple[str, ...], list[object]]]:
@@ -40,12 +38,13 @@ def steps(model: str, peer: Path | None) -> list[tuple[str, tuple[str, ...], lis
     torch, engines = ("a GPU", "torch", "triton"), ("a GPU", "tensorrt", "pycuda")
     return [
         ("The kernel, compiled for sm_87", ("triton",), ["-m", "benchmarks.kernel_resources"]),
-        ("Tests: kernel, launcher, PyTorch", (*torch, "pytest"), [*tests, "not tensorrt"]),
+        ("Tests: kernel and PyTorch", (*torch, "pytest"), [*tests, "not (tensorrt or launcher)"]),
+        ("Tests: the plugin's launcher", (*torch, "pytest", "cuda"), [*tests, "launcher"]),
         ("The layer", (*torch, "torchvision"), ["-m", "benchmarks.layer", "--device=cuda"]),
         ("A frame in PyTorch", torch, [*frame, "--backend=torch"]),
-        ("Its stages", torch, [*stages, "--backend=torch", "--seconds=2"]),
+        ("Its stages in PyTorch", torch, [*stages, "--backend=torch", "--seconds=2"]),
         ("A frame in TensorRT", engines, [*frame, "--backend=tensorrt"]),
-        ("Its stages", engines, [*stages, "--backend=tensorrt", "--seconds=2"]),
+        ("Its stages in TensorRT", engines, [*stages, "--backend=tensorrt", "--seconds=2"]),
         ("Tests: TensorRT", (*engines, "torch", "pytest"), [*tests, "tensorrt"]),
     ]
 

@@ -12,7 +12,7 @@ from rosbags.interfaces import Connection
 
 from depthseg_ros.bags import types, writer
 from depthseg_ros.bags.reader import Bag, BagFrame, open_bag
-from depthseg_ros.errors import InputError
+from depthseg_ros.errors import InputError, NoDepthError
 from depthseg_ros.runtime.depth_watch import DepthWatch
 from depthseg_ros.runtime.products import Products
 from depthseg_ros.runtime.segmenter import Segmenter
@@ -35,7 +35,10 @@ def annotate(
             if not isinstance(item, BagFrame):
                 new.copy(item, time, data)
             elif frame := item.frame:
-                watch.observe(result := segmenter.segment_frame(frame, watch.scale))
+                try:
+                    watch.observe(result := segmenter.segment_frame(frame, watch.scale))
+                except NoDepthError:
+                    continue
                 products, head = (
                     Products(frame.rgb, result, segmenter.palette),
                     item.image.message.header,

@@ -6,7 +6,17 @@ import sys
 import typer
 from rich.logging import RichHandler
 
-from depthseg_ros.cli import benchmark, doctor, evaluate, offline, options, probe, segment, training
+from depthseg_ros.cli import (
+    benchmark,
+    build_engine,
+    doctor,
+    evaluate,
+    kitti_to_bag,
+    options,
+    probe,
+    segment,
+    training,
+)
 from depthseg_ros.errors import DepthsegError
 
 app = typer.Typer(
@@ -20,8 +30,8 @@ app.command("eval")(evaluate.evaluate)
 app.command()(probe.probe)
 app.command()(benchmark.benchmark)
 app.command()(doctor.doctor)
-app.command()(offline.kitti_to_bag)
-app.command()(offline.build_engine)
+app.command()(kitti_to_bag.kitti_to_bag)
+app.command()(build_engine.build_engine)
 app.command()(training.fit)
 app.command()(training.train)
 app.command()(training.export)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
+from depthseg_ros.architecture import SeparateNetworks
 from depthseg_ros.bags import is_bag
 from depthseg_ros.cli import options
 from depthseg_ros.errors import InputError
@@ -96,6 +97,9 @@ def evaluate(
         sensors = ["lidar" if dataset.depth_is_lidar else "sensor"]
     if not bundle.model.architecture.needs_depth:
         sensors.append("estimated")
+    architecture = bundle.model.architecture
+    if isinstance(architecture, SeparateNetworks) and not architecture.segmenter:
+        frames, has_truth = (sample._replace(labels=None) for sample in frames), False
     sources = _sources(depth_source, sensors)
 
     destination = output or report.default_folder(source)

@@ -1,19 +1,20 @@
 """`depthseg probe`: which cues a depth estimator reads."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from depthseg_ros.cli import options
 from depthseg_ros.errors import InputError
+from depthseg_ros.evaluation.probes import estimators
 from depthseg_ros.files import new_folder
 from depthseg_ros.runtime.bundle import Bundle
 from depthseg_ros.runtime.card import update_section
 from depthseg_ros.runtime.segmenter import Segmenter
 from depthseg_ros.sensors.calibration import Calibration, read_calibration
 from depthseg_ros.sensors.datasets import is_dataset, open_dataset
-from depthseg_ros.sensors.datasets.base import spread
+from depthseg_ros.sensors.datasets.splits import spread
 from depthseg_ros.sensors.ground import CameraPose
 
 _ONNX = "An ONNX model"
@@ -46,11 +47,11 @@ def probe(
         typer.Option(exists=True, dir_okay=False, help="Probe this.", rich_help_panel=_ONNX),
     ] = None,
     gives: Annotated[
-        Literal["depth", "disparity", "log-depth"] | None,
+        estimators.Output | None,
         typer.Option(help="What its first output is.", rich_help_panel=_ONNX),
     ] = None,
     takes: Annotated[
-        Literal["imagenet", "0-1", "0-255"] | None,
+        estimators.Normalisation | None,
         typer.Option(help="How its RGB input is scaled.", rich_help_panel=_ONNX),
     ] = None,
     input_size: Annotated[
@@ -59,7 +60,7 @@ def probe(
     ] = None,
 ) -> None:
     """Test which cues a depth estimator reads, and write report.json and report.html."""
-    from depthseg_ros.evaluation.probes import estimators, report, scenes, suite
+    from depthseg_ros.evaluation.probes import report, scenes, suite
     from depthseg_ros.evaluation.report import default_folder
 
     if onnx and update_card:
@@ -67,6 +68,10 @@ def probe(
     pose = CameraPose.checked(camera_pose) if camera_pose else None
     dataset = open_dataset(source) if is_dataset(source) else None
     bundle = Bundle(model or (dataset and dataset.usual_model) or "indoor")
+    if dataset and calibration:
+        raise InputError("--calibration goes with a folder of images: a dataset has its own")
+    if dataset:
+        dataset = open_dataset(source, assumed=bundle.model.camera)
     destination = output or default_folder(source)
     with new_folder(destination) as folder:
         folder.mkdir()

@@ -1,6 +1,5 @@
 """Commands that train and export models. PyTorch is imported only once one of them runs."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,11 +8,9 @@ from typing import Annotated
 import typer
 
 from depthseg_ros.cli import options
-from depthseg_ros.errors import DepthsegError, InputError
+from depthseg_ros.errors import DepthsegError
 from depthseg_ros.files import atomic_path, check_new_folder
 from depthseg_ros.runtime.cache import cache_folder
-
-log = logging.getLogger(__name__)
 
 DatasetFolder = Annotated[Path, typer.Argument(help="The dataset's folder.")]
 NewBundle = Annotated[Path, typer.Argument(help="A new folder for the bundle.")]
@@ -112,17 +109,7 @@ def ablate(
     rows = [row.config for number in table or () for row in TABLES[number].rows if row.config]
     paths = dict.fromkeys([*(configs or ()), *(Path(f"paper/{name}.yaml") for name in rows)])
     settings = [TrainingConfig.load(path, changes or ()) for path in paths]
-    if not settings or len({config.name for config in settings}) < len(settings):
-        raise InputError("give configurations with different names, or a --table")
-    scores: dict[str, list[dict[str, object]]] = {config.name: [] for config in settings}
-    for seed in range(seeds):
-        for config in settings:
-            log.info("%s, seed %d", config.name, config.seed + seed)
-            seeded = config.model_copy(update={"seed": config.seed + seed})
-            run, views = output / f"{config.name}-{seeded.seed}", cache_folder() / "views"
-            scores[config.name].append(
-                ablation.train_and_score(seeded, dataset, run, views, scored_frames)
-            )
+    scores = ablation.ablate(settings, dataset, seeds, output, scored_frames)
     sections = []
     for title, cells in ablation.tables(scores):
         typer.echo(title)

@@ -1,9 +1,11 @@
 """Scoring samples through `Segmenter`, once for each source of depth."""
 
+import logging
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from depthseg_ros.errors import NoDepthError
 from depthseg_ros.evaluation.samples import Sample
 from depthseg_ros.evaluation.scorer import Prediction, Scorer
 from depthseg_ros.runtime.depth_watch import DepthWatch
@@ -12,6 +14,8 @@ from depthseg_ros.runtime.segmenter import Segmenter
 from depthseg_ros.sensors.datasets.base import DepthProtocol
 from depthseg_ros.sensors.frame import Frame
 from depthseg_ros.sensors.video import VideoWriter
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -39,7 +43,11 @@ def evaluate(
                 depth=sample.frame.depth if source == "sensor" else None,
                 points=sample.frame.points if source == "lidar" else None,
             )
-            prediction, result = predict(segmenter, frame, watches[source].scale)
+            try:
+                prediction, result = predict(segmenter, frame, watches[source].scale)
+            except NoDepthError:
+                log.warning("%s is left out: it has no depth, which the model needs", sample.name)
+                continue
             scorer.add(sample, prediction)
             if one_camera:
                 watches[source].observe(result)

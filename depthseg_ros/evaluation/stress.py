@@ -9,7 +9,7 @@ import numpy as np
 from depthseg_ros.errors import InputError
 from depthseg_ros.evaluation.offline import predict
 from depthseg_ros.evaluation.samples import Sample
-from depthseg_ros.evaluation.scorer import Scorer
+from depthseg_ros.evaluation.scorer import Prediction, Scorer
 from depthseg_ros.runtime.segmenter import Segmenter
 from depthseg_ros.sensors.arrays import Array, size_of
 from depthseg_ros.sensors.frame import Frame
@@ -36,8 +36,8 @@ def evaluate_stress(segmenter: Segmenter, samples: Iterable[Sample]) -> dict[str
 
         camera, box = frame.camera.cropped(1 / ZOOM)
         middle = Sample(sample.name, Frame(frame.rgb[box], camera, frame.depth[box]), labels[box])
-        seen = {"labels": whole.labels[box], "depth": whole.depth[box], "confidence": None}
-        centre.add(middle, whole._replace(**seen))  # type: ignore[arg-type]
+        seen = Prediction(whole.labels[box], whole.depth[box], None, whole.source, whole.seconds)
+        centre.add(middle, seen)
         zoomed.add(middle, predict(segmenter, middle.frame)[0]._replace(confidence=None))
     return scorers
 
@@ -52,7 +52,7 @@ def kinect_like(depth: Array, rng: np.random.Generator) -> Array:
     stepped = _DISPARITY * _SUBPIXELS / np.round(disparity * _SUBPIXELS)
 
     # The projector cannot light what something nearer hides from it.
-    lit_from = np.arange(depth.shape[1]) + disparity
+    lit_from = np.arange(depth.shape[1]) + disparity * (depth > 0)
     shadowed = np.maximum.accumulate(lit_from, axis=1) > lit_from + 1
     at_edge = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0.08 * depth
     blobs = cv2.resize(rng.random((18, 24)), size_of(depth), interpolation=cv2.INTER_CUBIC)

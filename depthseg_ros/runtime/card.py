@@ -1,9 +1,8 @@
-"""The files in a bundle that are for people and other programs: its card and its palette."""
+"""A bundle's model card."""
 
-import csv
 from pathlib import Path
 
-from depthseg_ros.architecture import UNLABELLED, AnyArchitecture, SeparateNetworks
+from depthseg_ros.architecture import AnyArchitecture, SeparateNetworks
 from depthseg_ros.files import atomic_path
 from depthseg_ros.runtime.manifest import Model
 
@@ -35,16 +34,6 @@ def write_card(folder: Path, model: Model) -> None:
 Not scored yet: run `depthseg eval DATASET --model BUNDLE --update-card`.
 """
     (folder / _FILE).write_text(text, "utf-8")
-
-
-def write_palette(model: Model, folder: Path) -> None:
-    """palette.csv, in the columns that Kimera-Semantics and Hydra read."""
-    with (folder / "palette.csv").open("w", encoding="utf-8", newline="") as file:
-        rows = csv.writer(file, lineterminator="\n")
-        rows.writerow(["name", "red", "green", "blue", "alpha", "id"])
-        for index, (name, colour) in enumerate(zip(model.classes, model.palette, strict=True)):
-            rows.writerow([name, *colour, 255, index])
-        rows.writerow(["unlabelled", 0, 0, 0, 255, UNLABELLED])
 
 
 def update_section(folder: Path, title: str, text: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import cv2
 
-from depthseg_ros.runtime.card import write_palette
+from depthseg_ros.runtime.palette_file import write_palette
 from depthseg_ros.runtime.products import Products
 from depthseg_ros.runtime.segmenter import Segmenter
 from depthseg_ros.sensors.arrays import Array, size_of

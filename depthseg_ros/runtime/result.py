@@ -56,7 +56,7 @@ class Segmentation:
 
     @property
     def estimated_depth(self) -> Array:
-        """float32 metres: D-DFN's own estimate, which no sensor has touched. NaN without one."""
+        """float32 metres: the estimate, without this frame's readings. NaN with no D-DFN."""
         if self.grids is None:
             return np.full(self.camera.size[::-1], np.nan, np.float32)
         return np.reciprocal(cv2.resize(1 / self._estimate, self.camera.size))

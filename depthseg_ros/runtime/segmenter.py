@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from depthseg_ros.architecture import UNLABELLED
-from depthseg_ros.errors import BackendError, InputError
+from depthseg_ros.errors import BackendError, InputError, NoDepthError
 from depthseg_ros.runtime.backends import open_backend
 from depthseg_ros.runtime.bundle import Bundle
 from depthseg_ros.runtime.result import STAGES, DepthSource, Grids, Segmentation
@@ -99,7 +99,7 @@ class Segmenter:
             sensed = nearest_valid(readings, architecture.grid_size)
 
         if readings is None and architecture.needs_depth:
-            raise InputError(f"{self.model.name} has no D-DFN, so every frame needs depth")
+            raise NoDepthError(f"{self.model.name} has no D-DFN, so every frame needs depth")
 
         with self._lock:
             if not self._close.alive:
@@ -110,7 +110,7 @@ class Segmenter:
             if np.isnan(channels).any():
                 raise BackendError(f"{self.backend} gave NaN for this image; try precision fp32")
             channels[0] *= lens[-1]
-            if pose and architecture.camera_aware:
+            if pose and self.model.coverage.height:  # else training saw no ground
                 channels[0] *= scale_from_pose(channels, camera, pose)
             estimate = np.clip(channels[0] * depth_scale, *architecture.depth_range)
             fused = np.clip(anchor(estimate, sensed), *architecture.depth_range)

@@ -1,7 +1,9 @@
 """One camera image and whatever else is known about that moment."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.sensors.camera import Camera
@@ -18,6 +20,11 @@ class LabelledFrame:
     labels: Array  # class indices; 255 where unlabelled
     depth: Array  # metres; 0 where there is no reading
     pose: CameraPose | None = None
+
+    @cached_property
+    def digest(self) -> bytes:
+        arrays = (array.tobytes() for array in (self.rgb, self.labels, self.depth))
+        return hashlib.sha256(b"".join([repr(self.camera).encode(), *arrays])).digest()
 
 
 @dataclass(frozen=True)

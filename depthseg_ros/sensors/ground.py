@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depthseg_ros.architecture import indices_of
 from depthseg_ros.errors import InputError
 from depthseg_ros.sensors.arrays import Array, size_of
 from depthseg_ros.sensors.camera import Camera
@@ -14,7 +15,7 @@ GROUND_CLASSES = ("floor", "road", "ground")
 
 _FIT_POINTS = 2000
 _FEWEST_POINTS = 200
-_NARROWEST_PATCH = 0.02  # standard deviation of the rays, across the patch's short side
+NARROWEST_PATCH = 0.02  # standard deviation of the rays, across the patch's short side
 _ROUGHEST_GROUND = 0.02  # median error, as a share of depth
 
 _TILT_ERROR = 0.007  # radians
@@ -93,8 +94,7 @@ def scale_from_pose(estimate: Array, camera: Camera, pose: CameraPose) -> float:
 
 
 def ground_mask(labels: Array, class_names: Sequence[str]) -> Array:
-    indices = [index for index, name in enumerate(class_names) if name.lower() in GROUND_CLASSES]
-    return np.isin(labels, indices)
+    return np.isin(labels, indices_of(class_names, *GROUND_CLASSES))
 
 
 def fit_ground(depth: Array, camera: Camera, ground: Array) -> tuple[CameraPose, float]:
@@ -114,7 +114,7 @@ def spans_ground(depth: Array, camera: Camera, ground: Array) -> bool:
     """Whether enough of the ground has depth to fit a plane to."""
     rays, _ = _points(depth, camera, ground)
     return len(rays) >= _FEWEST_POINTS and bool(
-        np.linalg.eigvalsh(np.cov(rays[:, :2].T))[0] >= _NARROWEST_PATCH**2
+        np.linalg.eigvalsh(np.cov(rays[:, :2].T))[0] >= NARROWEST_PATCH**2
     )
 
 

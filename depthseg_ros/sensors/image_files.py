@@ -29,6 +29,12 @@ def list_images(folder: Path) -> list[Path]:
     )
 
 
+def find_entry(folder: Path, *names: str) -> Path | None:
+    """The first of these files or folders that is there, in any letter case."""
+    found = {path.name.lower(): path for path in folder.iterdir()}
+    return next((found[name] for name in names if name in found), None)
+
+
 def find_image(folder: Path, stem: str) -> Path:
     for suffix in (*SUFFIXES, *map(str.upper, SUFFIXES)):
         if (path := folder / f"{stem}{suffix}").is_file():

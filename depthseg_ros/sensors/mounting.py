@@ -9,7 +9,7 @@ import numpy as np
 from depthseg_ros.errors import InputError
 from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.sensors.ground import CameraPose
-from depthseg_ros.sensors.messages import Message, frame_of, stamp_of
+from depthseg_ros.sensors.messages import Message, frame_of, is_body_frame, stamp_of
 
 USUAL_GROUND_FRAME = "base_footprint"
 
@@ -53,7 +53,7 @@ class Mounting:
         if self.given or self.ground_frame == "none":
             return self.given
         if self.ground_frame:
-            return _from_transform(lookup(frame, self.ground_frame), self.ground_frame)
+            return _from_transform(lookup(_optical(frame), self.ground_frame), self.ground_frame)
         try:
             optical = "optical" in frame
             return _from_transform(lookup(frame, USUAL_GROUND_FRAME), "") if optical else None
@@ -87,8 +87,14 @@ class Imu:
             up = np.mean([(force.x, force.y, force.z) for force in forces], 0)
             if not abs(np.linalg.norm(up) / _GRAVITY - 1) <= _GRAVITY_TOLERANCE:
                 raise InputError("it has no orientation, and its acceleration is not gravity's")
-        down = lookup(frame_of(image), frame_of(nearest))[:3, :3] @ -up
+        down = lookup(_optical(frame_of(image)), frame_of(nearest))[:3, :3] @ -up
         return CameraPose.checked(CameraPose.from_down(pose.height, down))
+
+
+def _optical(frame: str) -> str:
+    if is_body_frame(frame):
+        raise InputError(f"the image's frame {frame!r} is no optical frame")
+    return frame
 
 
 def _from_transform(ground_to_camera: Array, name: str) -> CameraPose:

@@ -1,7 +1,6 @@
 """From a robot's separate streams to frames. The live node and bag readers share this."""
 
 import math
-import re
 import threading
 from collections import deque
 from collections.abc import Collection, Sequence
@@ -19,7 +18,7 @@ from depthseg_ros.sensors.cloud import decode_cloud
 from depthseg_ros.sensors.colour import decode_colour
 from depthseg_ros.sensors.depth import decode_depth
 from depthseg_ros.sensors.frame import Frame
-from depthseg_ros.sensors.messages import Message, Role, frame_of, stamp_of
+from depthseg_ros.sensors.messages import Message, Role, frame_of, is_body_frame, stamp_of
 from depthseg_ros.sensors.mounting import Imu, Mounting
 from depthseg_ros.sensors.pairing import Arrival, StampedBuffer, Timing
 from depthseg_ros.sensors.projection import register_depth, transform_points
@@ -29,7 +28,6 @@ INFO_ROLES: tuple[Role, ...] = ("camera_info", "depth/camera_info")
 DEPTH_ROLES: tuple[Role, ...] = ("depth", "points")
 _FIRST_IMAGES = 10
 _SLOWER = 1.5
-_BODY_FRAME = re.compile(r"^$|link|base|lidar|velo|laser|map|odom|world")
 
 
 @dataclass(frozen=True)
@@ -190,7 +188,7 @@ class Rig:
         if transform is None:
             # Some publishers call every frame base_link, which says nothing of how they relate.
             name = frame_of(image)
-            if name == frame_of(message) and "optical" not in name and _BODY_FRAME.search(name):
+            if name == frame_of(message) and is_body_frame(name):
                 raise InputError(
                     f"the cloud and the image both name the frame {name!r}, which is no optical "
                     "frame; set calibration to a file that relates them"

@@ -1,19 +1,25 @@
 """Train and score several configurations with several seeds, and set the scores in tables."""
 
 import json
+import logging
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from depthseg_ros.architecture import SeparateNetworks
+from depthseg_ros.errors import InputError
 from depthseg_ros.files import atomic_path
-from depthseg_ros.sensors.datasets.base import spread
+from depthseg_ros.runtime.cache import cache_folder
+from depthseg_ros.sensors.datasets.splits import spread
 from depthseg_ros.training.config import TrainingConfig
 from depthseg_ros.training.experiment import Experiment
 from depthseg_ros.training.paper_tables import TABLES
 from depthseg_ros.training.train import train
+
+log = logging.getLogger(__name__)
 
 Scores = Mapping[str, Sequence[Mapping[str, Any]]]  # by configuration, one for each seed
 Table = tuple[str, list[list[str]]]
@@ -32,6 +38,22 @@ _DEPTH_METRICS = ("rms", "log10", "gradient")
 _CLASSES_SHOWN = 5
 
 
+def ablate(
+    configs: Sequence[TrainingConfig], root: Path, seeds: int, runs: Path, limit: int | None
+) -> Scores:
+    if not configs or len({config.name for config in configs}) < len(configs):
+        raise InputError("give configurations with different names, or a --table")
+    scores: dict[str, list[dict[str, Any]]] = {config.name: [] for config in configs}
+    for repeat, config in product(range(seeds), configs):
+        seeded = config.model_copy(update={"seed": config.seed + repeat})
+        log.info("%s, seed %d", config.name, seeded.seed)
+        run = runs / f"{config.name}-{seeded.seed}"
+        scores[config.name].append(
+            train_and_score(seeded, root, run, cache_folder() / "views", limit)
+        )
+    return scores
+
+
 def train_and_score(
     config: TrainingConfig, root: Path, run: Path, views: Path, limit: int | None
 ) -> dict[str, Any]:
@@ -42,7 +64,12 @@ def train_and_score(
     names = spread(experiment.held_out or dataset.split(dataset.test_split), limit)
     split = "held-out" if experiment.held_out else dataset.test_split
     architecture = config.architecture
-    network = architecture.backbone.name if isinstance(architecture, SeparateNetworks) else "ViT"
+    network = "ViT"
+    if isinstance(architecture, SeparateNetworks):
+        backbone = (
+            architecture.backbone if architecture.segmenter else architecture.estimator_backbone
+        )
+        network = backbone.name
     scale = "{} at {}x{}, {} frames, {} epochs; scored on {} {} frames".format(
         network,
         *architecture.input_size,

@@ -27,6 +27,7 @@ class Progress(Settings):
     format: Literal[1, 2] = 2  # 2 adds optional keys
     model: Model
     config: TrainingConfig
+    frames_digest: str | None = None
     epochs_done: int = 0
     temperature: float | None = None
 

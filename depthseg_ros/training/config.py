@@ -20,6 +20,7 @@ from depthseg_ros.architecture import AnyArchitecture, Settings, SharedEncoder
 from depthseg_ros.errors import InputError, describe
 from depthseg_ros.files import atomic_path
 from depthseg_ros.resources import resource
+from depthseg_ros.runtime.bundle import Bundle
 from depthseg_ros.sensors.datasets import Dataset, open_dataset
 from depthseg_ros.sensors.datasets.kitti_semantics import KittiElevenClasses
 
@@ -60,6 +61,9 @@ class Schedule(Settings):
     train_adapters: bool = True
     adapter_pace: PositiveFloat = 0.4
     adapter_decay: float = Field(default=1, gt=0, le=1)
+
+    def steps(self, frames: int) -> int:
+        return -(-frames // self.batch_size)
 
 
 class TrainingConfig(Settings):
@@ -112,7 +116,8 @@ class TrainingConfig(Settings):
 
     def open_dataset(self, root: Path) -> Dataset:
         if self.classes == "all":
-            return open_dataset(root)
+            lens = [Bundle(self.start_from).model.camera] if self.start_from else []
+            return open_dataset(root, (), *lens)
         dataset = open_dataset(root, KittiElevenClasses.class_names)
         if not isinstance(dataset, KittiElevenClasses):
             raise InputError(f"{self.name} has the classes kitti11, but {root} is not KITTI")

@@ -13,7 +13,7 @@ from depthseg_ros.errors import InputError
 from depthseg_ros.runtime.bundle import ADAPTER_PREFIX, Bundle
 from depthseg_ros.runtime.manifest import Model
 from depthseg_ros.sensors.datasets import Dataset
-from depthseg_ros.sensors.datasets.base import hold_out, spread
+from depthseg_ros.sensors.datasets.splits import hold_out, spread
 from depthseg_ros.training.config import TrainingConfig
 from depthseg_ros.training.feature_cache import FeatureCache
 from depthseg_ros.training.frames import Frames

@@ -14,9 +14,10 @@ from depthseg_ros.nn.encoder import Encoder
 from depthseg_ros.nn.stages import build_stages
 from depthseg_ros.runtime import bundle
 from depthseg_ros.runtime.backends.pytorch import TorchBackend
-from depthseg_ros.runtime.card import write_card, write_palette
+from depthseg_ros.runtime.card import write_card
 from depthseg_ros.runtime.encoder_weights import encoder_weights
 from depthseg_ros.runtime.manifest import Manifest, Model
+from depthseg_ros.runtime.palette_file import write_palette
 from depthseg_ros.runtime.reference import write_reference
 from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.training.checkpoint import Checkpoint

@@ -35,8 +35,7 @@ class FeatureCache:
 
     def key(self, frame: LabelledFrame) -> str:
         digest = self._settings.copy()
-        for part in (repr(frame.camera).encode(), frame.rgb, frame.labels, frame.depth):
-            digest.update(part if isinstance(part, bytes) else part.tobytes())
+        digest.update(frame.digest)
         return digest.hexdigest()[:16]
 
     def view(self, key: str, view: int, load: Callable[[], LabelledFrame]) -> Batch:

@@ -55,7 +55,7 @@ def _configure(name: str, folder: CheckedFolder, base: str) -> TrainingConfig:
         name=name,
         start_from=base,
         architecture=given.model_copy(update=from_data),
-        augmentation=Augmentation(views=min(max(_VIEWS_CACHED // frames, 2), 12), pitch_degrees=5),
+        augmentation=Augmentation(views=min(max(_VIEWS_CACHED // frames, 4), 12), pitch_degrees=5),
         schedule=Schedule(
             epochs=min(max(_VIEWS_SHOWN // frames, _FEWEST_EPOCHS), _MOST_EPOCHS),
             batch_size=4,

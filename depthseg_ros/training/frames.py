@@ -1,5 +1,6 @@
 """The frames of a run, and the view of each that an epoch shows."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,6 +12,7 @@ from depthseg_ros.architecture import UNLABELLED
 from depthseg_ros.runtime.manifest import Coverage
 from depthseg_ros.sensors.datasets import Dataset
 from depthseg_ros.sensors.ground import CameraPose
+from depthseg_ros.training.config import Augmentation
 from depthseg_ros.training.feature_cache import FeatureCache
 from depthseg_ros.training.views import Batch, Viewer
 
@@ -27,10 +29,13 @@ class Frames:
         self._keys = []
         self.label_counts = np.zeros(UNLABELLED + 1)
         self._poses = []
+        digest = hashlib.sha256()
         for frame in map(dataset.load, names):
+            digest.update(frame.digest)
             self._poses.append(viewer.pose_of(frame))
             self.label_counts += np.bincount(frame.labels[::2, ::2].ravel(), minlength=256)
             self._keys.append(cache.key(frame) if cache else "")
+        self.digest = digest.hexdigest()
 
     def __len__(self) -> int:
         return len(self._names)
@@ -38,6 +43,8 @@ class Frames:
     def coverage(self) -> Coverage:
         """What the frames span, but for their most extreme, widened by the augmentation."""
         augmentation = self._viewer.augmentation
+        if augmentation.views in (1, 2):  # none of them is random
+            augmentation = Augmentation(zoom=(1, 1), roll_degrees=0)
         spans = {"focal_ratio": (min(*augmentation.zoom, 1), max(*augmentation.zoom, 1))}
         if poses := [pose for pose in self._poses if pose]:
             low, high = np.quantile(poses, [0.01, 0.99], axis=0)

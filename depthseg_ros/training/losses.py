@@ -7,9 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from depthseg_ros.nn import geometry
+from depthseg_ros.sensors.ground import NARROWEST_PATCH
 from depthseg_ros.training.views import LABEL_SAMPLES
-
-_NARROWEST_GROUND = 0.02  # standard deviation of its rays
 
 
 def class_shares(labels: Tensor, classes: int) -> Tensor:
@@ -63,7 +62,7 @@ def tilt_loss(log_depth: Tensor, camera: Tensor, ground: Tensor, down: Tensor) -
     rays = torch.cat([x, y, torch.ones_like(x)], 1).flatten(2) * ground.flatten(1)[:, None]
     cells = ground.sum((1, 2))
     moments = rays @ rays.mT / cells.clamp(min=1)[:, None, None]
-    usable = down[:, 0].isfinite() & (torch.linalg.eigvalsh(moments)[:, 0] > _NARROWEST_GROUND**2)
+    usable = down[:, 0].isfinite() & (torch.linalg.eigvalsh(moments)[:, 0] > NARROWEST_PATCH**2)
     moments = moments.where(usable[:, None, None], torch.eye(3, device=camera.device))
     plane = torch.linalg.solve(moments, rays @ (-log_depth).exp().flatten(1)[..., None])[..., 0]
     return _mean((functional.normalize(plane) - down.nan_to_num()).abs().sum(1), usable)

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from depthseg_ros.architecture import indices_of
 from depthseg_ros.runtime.manifest import Model
 from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.training import losses
@@ -64,8 +65,8 @@ class Objective:
         """No sensor reaches the sky, so its label says that it is as far as the model can see."""
         far, classes = self._model.architecture.depth_range[1], self._model.classes
         target = batch["depth"].clamp(max=far)
-        if "sky" in classes:
+        for sky in indices_of(classes, "sky"):
             labels = batch["labels"][:, None]
             labels = functional.interpolate(labels, target.shape[1:], mode="nearest-exact")
-            target[labels[:, 0] == classes.index("sky")] = far
+            target[labels[:, 0] == sky] = far
         return target

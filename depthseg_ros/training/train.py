@@ -1,6 +1,5 @@
 """The training loop. Every epoch is seeded by its number, so a resumed run ends the same."""
 
-import math
 import shutil
 from collections import Counter
 from collections.abc import Iterator
@@ -40,15 +39,15 @@ def train(experiment: Experiment, run: Path) -> None:
         if accelerator.is_main_process:
             stack.enter_context(_claimed(run))
         optimiser = experiment.optimiser()
-        progress = _resume(experiment, run, optimiser)
+        frames, held_out = map(experiment.frames, (experiment.names, experiment.held_out))
+        progress = _resume(experiment, frames, run, optimiser)
         if progress.temperature:
             return
-        frames, held_out = map(experiment.frames, (experiment.names, experiment.held_out))
         objective = Objective(experiment.model, config.schedule, frames.label_counts)
         epochs, monitor = config.schedule.epochs, None
         if accelerator.is_main_process:
             config.save(run / CONFIG)
-            steps = math.ceil(len(frames) / config.schedule.batch_size)
+            steps = config.schedule.steps(len(frames))
             monitor = stack.enter_context(
                 closing(Monitor(run, progress.epochs_done, epochs, steps))
             )
@@ -79,18 +78,24 @@ def _claimed(run: Path) -> Iterator[None]:
         raise InputError(f"another process is training in {run}") from error
 
 
-def _resume(experiment: Experiment, run: Path, optimiser: torch.optim.Optimizer) -> Progress:
+def _resume(
+    experiment: Experiment, frames: Frames, run: Path, optimiser: torch.optim.Optimizer
+) -> Progress:
     """The first process reads the checkpoint for all, so machines need no shared folder."""
-    config, fresh = experiment.config, Progress(model=experiment.model, config=experiment.config)
+    config = experiment.config
+    fresh = Progress(model=experiment.model, config=config, frames_digest=frames.digest)
     exists = experiment.accelerator.is_main_process and (run / checkpoint.FILE).exists()
     saved: Checkpoint | None = broadcast_object_list([Checkpoint.load(run) if exists else None])[0]
     if saved is None:
         if (run / CONFIG).exists() and type(config).load(run / CONFIG) != config:
             raise InputError(f"{run / CONFIG} has other settings; choose another folder")
         return fresh
-    same_data = saved.progress.model.model_copy(update={"coverage": fresh.model.coverage})
-    if (same_data, saved.progress.config) != (fresh.model, config):
-        raise InputError(f"{run} holds a run with other settings or data; choose another folder")
+    model = saved.progress.model.model_copy(update={"coverage": fresh.model.coverage})
+    same_frames = saved.progress.frames_digest in (None, frames.digest)
+    if not same_frames or (model, saved.progress.config) != (fresh.model, config):
+        raise InputError(
+            f"{run} holds a run with other settings or data; remove it, or use another"
+        )
     saved.restore(experiment.learner.trained, optimiser)
     return saved.progress.model_copy(update={"format": fresh.format})
 
@@ -105,7 +110,7 @@ def run_epoch(
 ) -> dict[str, float]:
     """Returns the mean of each loss. The last batch is filled up from the first."""
     schedule, seed = experiment.config.schedule, experiment.config.seed
-    accelerator, steps = experiment.accelerator, math.ceil(len(frames) / schedule.batch_size)
+    accelerator, steps = experiment.accelerator, schedule.steps(len(frames))
     order = np.random.default_rng([seed, epoch]).permutation(len(frames))
     batches = np.resize(order, (steps, schedule.batch_size))
     rng = np.random.default_rng([seed, epoch, accelerator.process_index + 1])

@@ -5,6 +5,7 @@ import math
 import torch
 from torch import nn
 
+from depthseg_ros.architecture import indices_of
 from depthseg_ros.errors import InputError
 from depthseg_ros.runtime.bundle import ADAPTER_PREFIX, Bundle
 from depthseg_ros.runtime.manifest import Model
@@ -34,5 +35,5 @@ def warm_start(network: nn.Module, model: Model, base: Bundle) -> None:
         for name in own.keys() & given.keys():
             if name.startswith(_CLASSIFIER) and own[name].shape[1:] == given[name].shape[1:]:
                 for index, class_name in enumerate(model.classes):
-                    if class_name in base.model.classes:
-                        own[name][index] = given[name][base.model.classes.index(class_name)]
+                    for known in indices_of(base.model.classes, class_name):
+                        own[name][index] = given[name][known]

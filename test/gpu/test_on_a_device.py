@@ -9,8 +9,6 @@ if not has_gpu():
     pytest.skip("there is no NVIDIA GPU", allow_module_level=True)
 torch = pytest.importorskip("torch")
 
-from trt_plugins.driver import Graph
-from trt_plugins.launcher import Launcher
 from trt_plugins.layer import Layer, pack_weight
 
 from support.operator import LAYERS, by_definition, check_gradients, random_case
@@ -46,6 +44,10 @@ def test_the_fused_backward_pass_agrees_with_the_reference(shape, dtype, toleran
 @PRECISIONS
 @pytest.mark.parametrize("shape", LAYERS)
 def test_the_plugins_launcher_replays_in_a_cuda_graph(shape, dtype, tolerance):
+    pytest.importorskip("cuda.bindings")
+    from trt_plugins.driver import Graph
+    from trt_plugins.launcher import Launcher
+
     layer, x, depth = random_case(shape, 1)
     half, expected = dtype == torch.float16, by_definition(layer, x, depth).permute(0, 2, 3, 1)
     plan = Layer.plan(layer.window, shape[:2], padding=8 if half else 1)

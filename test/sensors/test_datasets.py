@@ -7,6 +7,7 @@ from depthseg_ros.errors import InputError
 from depthseg_ros.sensors.datasets import open_dataset
 from depthseg_ros.sensors.datasets.class_list import read_class_list
 from depthseg_ros.sensors.datasets.kitti_semantics import KittiElevenClasses
+from depthseg_ros.sensors.datasets.splits import cut_a_tenth
 
 from support.own_folder import COLOURS, NAMES, save_labels, write_folder
 
@@ -61,6 +62,7 @@ def test_class_lists_as_people_write_them(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("floor 1\nwall 2", "is not `.id. name"),
         ("floor", "2 to 255 classes"),
         ("floor\nfloor", "floor is listed 2 times"),
         ("1 floor\nwall", "every class has an id"),
@@ -93,7 +95,7 @@ def test_other_cases_endings_and_stray_files(tmp_path):
         ("labels", np.zeros((6, 8), np.uint8), "is 8x6, but its image is 16x12"),
         ("labels", np.full((12, 16), 7, np.uint8), "id 7 is not in the class list"),
         ("labels", COLOURS[frame()[1]], "the class list must give each colour"),
-        ("depth", np.full((12, 16), 2, np.uint16), "median depth is 0.002 m"),
+        ("depth", np.full((12, 16), 2, np.uint16), "median depth comes to 0.002 m"),
         ("depth", np.full((12, 16), 200, np.uint8), "one 16-bit channel"),
         ("depth", np.full((12, 30), 2000, np.uint16), "is 30x12"),
     ],
@@ -111,6 +113,12 @@ def test_palettes_that_differ_between_files_are_not_taken_as_ids(tmp_path):
     dataset.load("frame 0")
     with pytest.raises(InputError, match="give id 0 different colours"):
         dataset.load("frame 1")
+
+
+@pytest.mark.parametrize("count", [5, 10, 25, 50, 137, 200])
+def test_a_tenth_is_cut_from_any_number_of_frames(count):
+    kept, held = cut_a_tenth(names := [f"{index:03}" for index in range(count)])
+    assert (len(held), sorted(kept + held)) == (int(count / 10 + 0.5), names)
 
 
 def test_nyudv2_as_distributed(data, tmp_path):

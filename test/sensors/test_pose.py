@@ -90,6 +90,8 @@ def test_the_pose_from_tf_and_from_parameters():
     assert frame_of_robot(ground_frame="none").pose is None
     assert frame_of_robot(camera_frame="camera").pose is None
     assert "no transform" in frame_of_robot(ground_frame="floor").problems["ground_frame"]
+    in_body = frame_of_robot(camera_frame="camera_link", ground_frame="base_footprint")
+    assert "no optical frame" in in_body.problems["ground_frame"]
     with pytest.raises(InputError, match="need camera_height"):
         frame_of_robot(camera_pitch=0.1)
 

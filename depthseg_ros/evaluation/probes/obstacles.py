@@ -37,7 +37,7 @@ class Obstacles:
 
         whole = stage.place(thing, _DISTANCE, _DISTANCE)
         body, outline = whole.mask, whole.mask & ~_shrunk(whole.mask, 0.1)
-        bottom = body & ~_moved(body, -0.15)
+        bottom = body & ~_raised(body, 0.15)
         bottom[: _rows(body).start + len(_rows(body)) // 2] = False
         sides = outline & ~bottom
         for name, mask in (
@@ -49,7 +49,7 @@ class Obstacles:
             observe(self.parts, "object", name, Placed(whole.rgb, mask))
 
         for thickness in _THICKNESSES:
-            edge = body & ~_moved(body, -thickness / 100)
+            edge = body & ~_raised(body, thickness / 100)
             observe(self.edge, "its own texture", thickness, Placed(whole.rgb, sides | edge))
             for name, grey in _GREYS.items():
                 painted = np.where(edge[..., None], np.uint8(grey), whole.rgb)
@@ -83,10 +83,8 @@ def _shrunk(mask: Array, share: float) -> Array:
     return cv2.erode(mask.view(np.uint8), np.ones((side, side), np.uint8)) > 0
 
 
-def _moved(mask: Array, share: float) -> Array:
-    """Down by a share of its height, and by one row at least."""
-    rows = max(1, round(abs(share) * len(_rows(mask))))
-    return np.roll(mask, rows if share > 0 else -rows, 0)
+def _raised(mask: Array, share: float) -> Array:
+    return np.roll(mask, -max(1, round(share * len(_rows(mask)))), 0)
 
 
 def _with_shadow(shape: Placed, background: Array) -> Placed:

@@ -8,11 +8,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from depthseg_ros.architecture import indices_of
 from depthseg_ros.errors import InputError
 from depthseg_ros.runtime.segmenter import Segmenter
 from depthseg_ros.sensors.arrays import Array, size_of
 from depthseg_ros.sensors.calibration import Calibration
-from depthseg_ros.sensors.datasets.base import Colour, Dataset, spread
+from depthseg_ros.sensors.datasets.base import Dataset
+from depthseg_ros.sensors.datasets.palette import Colour
+from depthseg_ros.sensors.datasets.splits import spread
 from depthseg_ros.sensors.frame import LabelledFrame
 from depthseg_ros.sensors.ground import CameraPose, ground_mask, measured_pose
 from depthseg_ros.sensors.image_files import list_images, naming, read_colour
@@ -34,11 +37,13 @@ class Scenes:
     labels_from: str
 
     def mask(self, labels: Array, name: str) -> Array:
-        return np.isin(labels, [index for index, known in enumerate(self.classes) if known == name])
+        return np.isin(labels, indices_of(self.classes, name))
 
     def object_class(self, name: str | None) -> str:
-        name = name or next((usual for usual in _USUAL_OBJECTS if usual in self.classes), "")
-        if name not in self.classes:
+        name = name or next(
+            (usual for usual in _USUAL_OBJECTS if indices_of(self.classes, usual)), ""
+        )
+        if not indices_of(self.classes, name):
             raise InputError(f"--object must be one of the classes: {', '.join(self.classes)}")
         return name
 

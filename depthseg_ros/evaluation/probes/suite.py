@@ -11,7 +11,7 @@ from depthseg_ros.evaluation.probes.estimators import Estimator
 from depthseg_ros.evaluation.probes.findings import Finding
 from depthseg_ros.evaluation.probes.scenes import Scenes, Thing, cut_out, horizon_row
 from depthseg_ros.evaluation.probes.stage import Stage
-from depthseg_ros.sensors.datasets.base import spread
+from depthseg_ros.sensors.datasets.splits import spread
 from depthseg_ros.sensors.ground import fit_ground, ground_mask, spans_ground
 
 _MOST_STAGES = 12

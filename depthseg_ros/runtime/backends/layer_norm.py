@@ -11,7 +11,8 @@ from onnx import helper, numpy_helper
 
 def without_layer_norm(serialised: bytes) -> bytes:
     model = onnx.load_model_from_string(serialised)
-    graph, nodes = model.graph, []
+    graph = model.graph
+    nodes: list[onnx.NodeProto] = []
     types = {tensor.name: tensor.data_type for tensor in graph.initializer}
     for node in graph.node:
         is_norm = node.op_type == "LayerNormalization"

@@ -1,20 +1,15 @@
 """What training and evaluation need from a dataset."""
 
-import colorsys
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from depthseg_ros.errors import InputError
 from depthseg_ros.sensors.camera import Camera
+from depthseg_ros.sensors.datasets.palette import Colour
+from depthseg_ros.sensors.datasets.splits import cut_a_tenth
 from depthseg_ros.sensors.frame import LabelledFrame
 from depthseg_ros.sensors.ground import CameraPose
-
-Item = TypeVar("Item")
-Colour = tuple[int, int, int]
-
-_RUNS = 5
-_VALIDATION_SHARE = 0.1
 
 
 class DepthProtocol(NamedTuple):
@@ -22,26 +17,6 @@ class DepthProtocol(NamedTuple):
 
     size: tuple[int, int]
     crop: tuple[int, int]
-
-
-def spaced_colour(index: int) -> Colour:
-    """Hues a golden angle apart, in three shades."""
-    saturation, value = ((0.5, 0.95), (0.9, 0.8), (0.75, 0.55))[index % 3]
-    red, green, blue = colorsys.hsv_to_rgb((0.58 + index * 0.381966) % 1, saturation, value)
-    return round(255 * red), round(255 * green), round(255 * blue)
-
-
-def hold_out(names: list[str], share: float) -> tuple[list[str], list[str]]:
-    """Cut validation frames in contiguous runs, because neighbouring frames show one scene."""
-    held = [index * _RUNS / len(names) % 1 >= 1 - share for index in range(len(names))]
-    kept = [name for name, out in zip(names, held, strict=True) if not out]
-    return kept, [name for name, out in zip(names, held, strict=True) if out]
-
-
-def spread(items: list[Item], count: int | None) -> list[Item]:
-    """At most `count` of the items, evenly spaced."""
-    count = min(count or len(items), len(items))
-    return [items[index * len(items) // count] for index in range(count)]
 
 
 class Dataset(ABC):
@@ -96,7 +71,7 @@ class Dataset(ABC):
         other = self._listed("val" if split == "train" else "train")
         taken = {*(other or ()), *(self._listed("test") or ())}
         free = [name for name in every if name not in taken]
-        return hold_out(free, _VALIDATION_SHARE)[split == "val"] if other is None else free
+        return cut_a_tenth(free)[split == "val"] if other is None else free
 
     def _listed(self, split: str) -> list[str] | None:
         path = self.root / f"{split}.txt"

@@ -1,5 +1,6 @@
 """NYUDv2 (Silberman et al. 2012) with the 40 classes of Gupta et al. 2013."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,9 @@ from depthseg_ros.architecture import UNLABELLED
 from depthseg_ros.errors import InputError
 from depthseg_ros.sensors.arrays import Array
 from depthseg_ros.sensors.camera import Camera
-from depthseg_ros.sensors.datasets.base import Dataset, DepthProtocol, spaced_colour
+from depthseg_ros.sensors.datasets.base import Dataset, DepthProtocol
 from depthseg_ros.sensors.datasets.class_list import find_class_list, read_class_list
+from depthseg_ros.sensors.datasets.palette import spaced_colour
 from depthseg_ros.sensors.frame import LabelledFrame
 from depthseg_ros.sensors.image_files import (
     find_image,
@@ -46,9 +48,11 @@ class Nyudv2(Dataset):
     @classmethod
     def recognises(cls, root: Path) -> bool:
         """A user's own folder can have the same three, but then it lists other classes."""
+        if not super().recognises(root):
+            return False
         listed = find_class_list(root)
-        own = listed and read_class_list(listed).names[:3] != cls.class_names[:3]
-        return super().recognises(root) and not own
+        names = read_class_list(listed).names if listed else cls.class_names
+        return (len(names), names[:3]) == (len(cls.class_names), cls.class_names[:3])
 
     def load(self, name: str) -> LabelledFrame:
         rgb, depth, labels = (find_image(self.root / folder, name) for folder in self.entries)
@@ -64,7 +68,9 @@ class Nyudv2Mat(Nyudv2):
     entries = ("nyu_depth_v2_labeled.mat", "splits.mat", "classMapping40.mat")
 
     def __init__(self, root: Path) -> None:
-        import h5py  # these come with the training extra, and are slow to import
+        if not find_spec("h5py"):
+            raise InputError(f"reading {self.entries[0]} needs h5py: pip install h5py")
+        import h5py  # both are slow to import
         from scipy.io import loadmat
 
         super().__init__(root)

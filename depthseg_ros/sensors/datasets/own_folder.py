@@ -13,15 +13,16 @@ from depthseg_ros.sensors.calibration import Calibration, read_calibration
 from depthseg_ros.sensors.camera import Camera
 from depthseg_ros.sensors.camera_info import same_shape
 from depthseg_ros.sensors.datasets.base import Dataset
+from depthseg_ros.sensors.datasets.class_images import read_class_image
 from depthseg_ros.sensors.datasets.class_list import find_class_list, read_class_list
-from depthseg_ros.sensors.depth import MILLIMETRES
+from depthseg_ros.sensors.depth import MILLIMETRES, depth_picture, to_metres
 from depthseg_ros.sensors.frame import LabelledFrame
 from depthseg_ros.sensors.image_files import (
     SUFFIXES,
+    find_entry,
     list_images,
     naming,
     read_colour,
-    read_depth,
 )
 from depthseg_ros.sensors.resampling import resize_nearest
 
@@ -54,15 +55,15 @@ class OwnFolder(Dataset):
         assert listed
         self._classes = read_class_list(listed)
         self.class_names, self.palette = self._classes.names, self._classes.palette
-        self._images = _by_stem(_find(root, *_FOLDERS["images"]))
+        self._images = _by_stem(find_entry(root, *_FOLDERS["images"]))
         self._labels = self._partners("labels")
         if not self._labels:
             raise InputError(f"no label image in {root} has the name of an image")
         self.depth_files = self._partners("depth")
-        self.depth_scale = _read_scale(_find(root, DEPTH_SCALE_FILE))
-        path = _find(root, "camera.yaml", "camera.yml")
+        self.depth_scale = _read_scale(find_entry(root, DEPTH_SCALE_FILE))
+        path = find_entry(root, "camera.yaml", "camera.yml")
         self._calibration, self._assumed = (
-            read_calibration(path) if path else Calibration(),
+            read_calibration(path, rectified=True) if path else Calibration(),
             assumed,
         )
         self.camera = self._camera(self._images[next(iter(self._labels))])
@@ -70,7 +71,7 @@ class OwnFolder(Dataset):
 
     @classmethod
     def recognises(cls, root: Path) -> bool:
-        folders = (_find(root, *_FOLDERS[kind]) for kind in ("images", "labels"))
+        folders = (find_entry(root, *_FOLDERS[kind]) for kind in ("images", "labels"))
         return all(folders) and find_class_list(root) is not None
 
     @property
@@ -82,7 +83,7 @@ class OwnFolder(Dataset):
 
     def load(self, name: str) -> LabelledFrame:
         rgb, path = read_colour(self._images[name]), self._labels[name]
-        labels, colours = self._classes.read_labels(path)
+        labels, colours = read_class_image(self._classes, path)
         if size_of(labels) != size_of(rgb):
             raise InputError(
                 "{} is {}x{}, but its image is {}x{}".format(path, *size_of(labels), *size_of(rgb))
@@ -106,8 +107,11 @@ class OwnFolder(Dataset):
         if (path := self.depth_files.get(name)) is None:
             return np.zeros(size[::-1], np.float32)
         scale = self.depth_scale or MILLIMETRES
-        depth = read_depth(path, scale)
-        depth[depth == np.float32(_SATURATED) / np.float32(scale)] = 0
+        with naming(path):
+            values = depth_picture(path.read_bytes())
+            if values.dtype.kind == "f" and self.depth_scale:  # a stated unit holds for floats too
+                values = values / scale
+            depth = to_metres(values * (values != _SATURATED), scale)
         if not same_shape(size_of(depth), size):
             raise InputError(
                 "{} is {}x{}, but its image is {}x{}".format(path, *size_of(depth), *size)
@@ -116,14 +120,14 @@ class OwnFolder(Dataset):
         near, far = _PLAUSIBLE_METRES
         if len(readings) and not near <= (median := np.median(readings)) <= far:
             raise InputError(
-                f"{path}: at {scale:g} units a metre its median depth is {median:.3g} m, so the "
+                f"{path}: its median depth comes to {median:.3g} m, so the "
                 f"unit is wrong; put the number of units in a metre in {DEPTH_SCALE_FILE}"
             )
         return resize_nearest(depth, size)
 
     def _partners(self, kind: str) -> dict[str, Path]:
         """Each image's file in that folder: of the same name, or else with an ending like _mask."""
-        folder = _find(self.root, *_FOLDERS[kind])
+        folder = find_entry(self.root, *_FOLDERS[kind])
         files = _by_stem(folder)
         bare = {_ENDING.sub("", stem): path for stem, path in reversed(files.items())}
         found = {
@@ -147,11 +151,6 @@ class OwnFolder(Dataset):
             if unknown := [name for name in names if name not in self._labels]:
                 raise InputError(f"{unknown[0]} is not a labelled image")
             return names
-
-
-def _find(root: Path, *names: str) -> Path | None:
-    found = {path.name.lower(): path for path in root.iterdir()}
-    return next((found[name] for name in names if name in found), None)
 
 
 def _by_stem(folder: Path | None) -> dict[str, Path]:

@@ -1,4 +1,4 @@
-"""Commands that prepare engines and bags."""
+"""`depthseg kitti-to-bag`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,15 +6,7 @@ from typing import Annotated
 import typer
 
 from depthseg_ros.cli import options
-from depthseg_ros.runtime.cache import cache_folder
-from depthseg_ros.runtime.segmenter import Segmenter
 from depthseg_ros.sensors.kitti import open_recording
-
-
-def build_engine(model: options.Model = None, precision: options.Precision = "auto") -> None:
-    """Build, check and cache TensorRT engines for this GPU, so that the node starts quickly."""
-    segmenter = Segmenter(model or "indoor", "tensorrt", precision=precision)
-    typer.echo(f"{segmenter.backend} reproduces the reference; engines are in {cache_folder()}")
 
 
 def kitti_to_bag(

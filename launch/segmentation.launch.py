@@ -35,7 +35,7 @@ TEXT_PARAMETERS = {
 }
 TYPED_PARAMETERS = {
     "confidence_threshold": "Pixels less probable than this, from 0 to 1, become 255.",
-    "camera_height": "Metres above the ground; it fixes the scale of estimated depth.",
+    "camera_height": "Metres above the ground; it corrects estimated depth.",
     "camera_pitch": "Radians; positive looks down.",
     "camera_roll": "Radians; positive lowers the right side.",
     "rectified": "Whether the image is rectified: true, false or auto.",

@@ -21,7 +21,8 @@ from depthseg_ros.sensors.camera_info import fit_camera, same_shape
 from depthseg_ros.sensors.cloud import check_point_count
 from depthseg_ros.sensors.depth import clean_depth
 from depthseg_ros.sensors.frame import Frame
-from depthseg_ros.sensors.ground import CameraPose, scale_from_pose
+from depthseg_ros.sensors.ground import CameraPose
+from depthseg_ros.sensors.posed_depth import posed_depth
 from depthseg_ros.sensors.projection import project_lidar
 from depthseg_ros.sensors.resampling import nearest_valid, resize_image
 
@@ -80,7 +81,7 @@ class Segmenter:
         `depth` is float32 metres, registered to the image, at any resolution. `intrinsics` is the
         3x3 camera matrix; without it the training camera is assumed. `points` is Nx3 in the
         optical frame, used when there is no depth. `camera_pose` is metres above the ground,
-        then pitch (positive looks down) and roll in radians; it fixes the estimate's scale.
+        then pitch (positive looks down) and roll in radians; it corrects the estimate.
         `depth_scale` multiplies the estimate.
         """
         marks = [time.perf_counter()]
@@ -111,7 +112,7 @@ class Segmenter:
                 raise BackendError(f"{self.backend} gave NaN for this image; try precision fp32")
             channels[0] *= lens[-1]
             if pose and self.model.coverage.height:  # else training saw no ground
-                channels[0] *= scale_from_pose(channels, camera, pose)
+                channels[0] = posed_depth(channels, camera, pose)
             estimate = np.clip(channels[0] * depth_scale, *architecture.depth_range)
             fused = np.clip(anchor(estimate, sensed), *architecture.depth_range)
             marks.append(time.perf_counter())

@@ -1,4 +1,4 @@
-"""Where the camera is above the ground, and what that says about depth."""
+"""Where the camera is above the ground, and measuring that from depth."""
 
 import math
 from collections.abc import Sequence
@@ -17,11 +17,6 @@ _FIT_POINTS = 2000
 _FEWEST_POINTS = 200
 NARROWEST_PATCH = 0.02  # standard deviation of the rays, across the patch's short side
 _ROUGHEST_GROUND = 0.02  # median error, as a share of depth
-
-_TILT_ERROR = 0.007  # radians
-_SHAPE_ERROR = 0.03  # of one estimated depth against the others
-_SCALE_ERROR = 0.15  # of them all
-_INDEPENDENT_PATCHES = 30
 
 
 class CameraPose(NamedTuple):
@@ -69,28 +64,6 @@ class CameraPose(NamedTuple):
         """Metres above the ground of each pixel; NaN where there is no depth."""
         above = self.height - depth * self.descent(camera.resized(size_of(depth)))
         return np.where(depth > 0, above, np.float32("nan"))
-
-
-def scale_from_pose(estimate: Array, camera: Camera, pose: CameraPose) -> float:
-    """The factor on estimated depth that puts things at the heights which D-DFN expects of them.
-
-    `estimate` holds depth, height above the ground and that height's expected error. Each pixel
-    says where the ground is, and counts by how sure that is. Few sure pixels change little.
-    """
-    depth, height, spread = estimate
-    descent = pose.descent(camera.resized(size_of(depth)))
-    drop = pose.height - height
-    usable = drop * descent > 0
-    depth, drop, descent, spread = (part[usable] for part in (depth, drop, descent, spread))
-    variance = (spread / drop) ** 2 + (_TILT_ERROR / descent) ** 2 + _SHAPE_ERROR**2
-    weights = variance**-2.0
-    if not weights.sum():
-        return 1.0
-    log_scales = np.log(drop / (descent * depth))
-    order = log_scales.argsort()
-    median = log_scales[order[np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]]
-    precision = _INDEPENDENT_PATCHES * (1 / variance).sum() / usable.size
-    return float(np.exp(median * precision / (precision + _SCALE_ERROR**-2)))
 
 
 def ground_mask(labels: Array, class_names: Sequence[str]) -> Array:

@@ -9,9 +9,10 @@ from scipy.spatial.transform import Rotation
 from depthseg_ros.errors import InputError
 from depthseg_ros.sensors.camera import Camera
 from depthseg_ros.sensors.frame import LabelledFrame
-from depthseg_ros.sensors.ground import CameraPose, measured_pose, scale_from_pose
+from depthseg_ros.sensors.ground import CameraPose, measured_pose
 from depthseg_ros.sensors.options import SensorOptions
 from depthseg_ros.sensors.pairing import Arrival
+from depthseg_ros.sensors.posed_depth import posed_depth
 from depthseg_ros.sensors.reprojection import reproject, turn
 from depthseg_ros.sensors.rig import Rig
 
@@ -40,13 +41,16 @@ def test_a_turned_view_shows_the_floor_where_its_pose_says(seed):
     assert CameraPose.from_down(1, turn(*change) @ [0, 1, 0]) == pytest.approx((1, *change))
 
 
-def test_the_pose_fixes_the_scale_only_as_far_as_heights_are_sure():
+def test_the_pose_corrects_depth_only_as_far_as_heights_are_sure():
     pose = CameraPose(0.4, 0.5, 0.1)
     depth = floor(pose).clip(0.01)
     sure, unsure = (np.stack([1.5 * depth, 0 * depth, 0 * depth + spread]) for spread in (0.005, 5))
-    assert scale_from_pose(sure, CAMERA, pose) == pytest.approx(1 / 1.5, rel=0.01)
-    assert scale_from_pose(unsure, CAMERA, pose) == pytest.approx(1, rel=0.01)
-    assert scale_from_pose(sure, CAMERA, CameraPose(0.4, -1.2, 0)) == 1
+    sure[2, 60:70] = 5  # these take the scale from the rest
+    np.testing.assert_allclose(posed_depth(sure, CAMERA, pose)[30:], depth[30:], rtol=0.01)
+    np.testing.assert_allclose(posed_depth(unsure, CAMERA, pose), 1.5 * depth, rtol=0.01)
+    assert np.array_equal(posed_depth(sure, CAMERA, CameraPose(0.4, -1.2, 0)), sure[0])
+    sure[0, 100:, 100:] *= 1.3
+    np.testing.assert_allclose(posed_depth(sure, CAMERA, pose)[100:], depth[100:], rtol=0.02)
 
 
 @pytest.mark.parametrize("values", [(1, 0), (0, 0, 0), (1, 15, 0), (1, np.nan, 0)])

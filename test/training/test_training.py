@@ -1,10 +1,17 @@
 """Train, resume, export and run a small model on real frames."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
+import psutil
 import pytest
 import yaml
 
 torch = pytest.importorskip("torch")
+
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from depthseg_ros import Segmenter
 from depthseg_ros.errors import InputError
@@ -12,15 +19,16 @@ from depthseg_ros.nn.encoder import Encoder
 from depthseg_ros.resources import resource
 from depthseg_ros.runtime.bundle import Bundle, merge_adapters
 from depthseg_ros.sensors.datasets import open_dataset
+from depthseg_ros.sensors.datasets.splits import hold_out
 from depthseg_ros.sensors.frame import LabelledFrame
 from depthseg_ros.sensors.projection import readings_as_points
 from depthseg_ros.training.adapters import attach_adapters
 from depthseg_ros.training.augmentation import make_view
 from depthseg_ros.training.checkpoint import Checkpoint
 from depthseg_ros.training.config import Augmentation, TrainingConfig
+from depthseg_ros.training.experiment import Experiment
 from depthseg_ros.training.losses import depth_loss
 from depthseg_ros.training.pasting import collect_cutouts, paste
-from depthseg_ros.training.train import hold_out
 
 from support.command import depthseg, evaluate
 
@@ -62,7 +70,14 @@ def test_from_frames_to_a_bundle_through_an_interruption(data, tmp_path, monkeyp
     with pytest.raises(InputError, match="other settings"):
         depthseg("train", config, dataset, "-o", run)
 
+    events = EventAccumulator(str(run / "tensorboard")).Reload()
+    assert [point.step for point in events.Scalars("loss/depth")] == list(range(1, 41))
+    assert events.Images("samples")
+
     depthseg("export", run, tmp_path / "bundle")
+    assert (
+        TrainingConfig.load(tmp_path / "bundle/config.yaml") == Checkpoint.load(run).progress.config
+    )
     assert Segmenter(tmp_path / "bundle", "openvino").model.name == "small"
     options = "--model", tmp_path / "bundle", "--split", "train", "--update-card"
     estimated = evaluate(dataset, tmp_path / "report", *options)["runs"]["estimated"]
@@ -83,7 +98,7 @@ def test_the_shipped_models_come_from_the_shipped_configurations(name):
 def test_adapters_compute_the_same_in_training_as_merged():
     architecture = TrainingConfig.model_validate(yaml.safe_load(SMALL)).architecture
     trained, merged = Encoder(architecture, None), Encoder(architecture, None)
-    adapters, image = attach_adapters(trained), torch.randn(1, 3, 126, 168)
+    adapters, image = attach_adapters(trained, 1), torch.randn(1, 3, 126, 168)
     for name, parameter in trained.named_parameters():
         if "gamma" in name:  # a random encoder's blocks are scaled to almost nothing
             parameter.fill_(1)
@@ -92,9 +107,49 @@ def test_adapters_compute_the_same_in_training_as_merged():
     tensors = trained.state_dict(prefix="encoder.") | adapters.state_dict(prefix="adapters.")
     weights = merge_adapters({name: tensor.numpy() for name, tensor in tensors.items()})
     merged.load_state_dict({n: torch.tensor(weights[f"encoder.{n}"]) for n in merged.state_dict()})
-    features, tokens = trained.run_frozen(image)
-    expected = torch.cat([features, trained.run_adapted(tokens)], -1)
+    features, tokens = trained.run_first(image, 3)
+    expected = torch.cat([features, trained.run_rest(tokens, 3)], -1)
     torch.testing.assert_close(merged(image).flatten(2).mT, expected, atol=1e-4, rtol=0)
+
+
+def test_two_processes_train_one_model_and_resume_after_a_kill(data, tmp_path):
+    (tmp_path / "small.yaml").write_text(SMALL + "frames: 2\n")
+    launcher = "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"
+    meeting = "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"
+    command = [sys.executable, "-m", *launcher, *meeting, "-m", "depthseg_ros.cli", "train"]
+    command += [tmp_path / "small.yaml", data / "nyudv2", "-o", tmp_path / "run"]
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as first:
+        assert any("epoch 4:" in line for line in first.stderr)
+        for process in (*psutil.Process(first.pid).children(), first):
+            process.kill()
+    assert 3 <= Checkpoint.load(tmp_path / "run").progress.epochs_done < 40
+    second = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert second.returncode == 0, second.stderr
+    assert (second.stderr.count("epoch 40:"), second.stderr.count("epoch 3:")) == (1, 0)
+
+    # Each process sees one frame of a batch, and both frames must have been learnt.
+    config = TrainingConfig.load(tmp_path / "small.yaml")
+    experiment = Experiment(config, open_dataset(data / "nyudv2"), tmp_path / "views")
+    experiment.learner.trained.load_state_dict(Checkpoint.load(tmp_path / "run").weights)
+    experiment.learner.eval = experiment.learner.train  # as it trained: normalised by one frame
+    for name in experiment.names:
+        scores = experiment.validation.scores(experiment.frames([name]))
+        assert scores["sensor"]["pixel_accuracy"] > 70
+
+
+def test_configurations_extend_and_change_one_another(tmp_path):
+    (tmp_path / "mine.yaml").write_text("extends: paper/dfn.yaml\nschedule: {epochs: 2}\n")
+    config = TrainingConfig.load(tmp_path / "mine.yaml", ["paper/cpu_scale.yaml", "seed=4"])
+    assert (config.architecture.backbone.name, config.architecture.backbone.imagenet) == (
+        "resnet18",
+        True,
+    )
+    assert (config.architecture.locality, config.seed) == ("none", 4)
+    (tmp_path / "a.yaml").write_text("extends: b.yaml")
+    (tmp_path / "b.yaml").write_text("extends: a.yaml")
+    with pytest.raises(InputError, match="extends itself"):
+        TrainingConfig.load(tmp_path / "a.yaml")
 
 
 def test_a_misspelt_setting_is_named(tmp_path):

@@ -67,5 +67,5 @@ def _plot(finding: Finding) -> bytes:
     else:
         axes.plot(sorted(settings), [finding.ideal(x) for x in sorted(settings)], **style)
     axes.set(xlabel=finding.setting, ylabel=finding.value)
-    axes.legend(frameon=False, fontsize=9)
+    axes.legend(frameon=False, fontsize=9, loc="lower left", bbox_to_anchor=(0, 1), ncol=3)
     return png(figure)

@@ -78,6 +78,10 @@ class Checkpoint:
             index, name = path.split("/")
             state[int(index)][name] = tensor
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+        # The fused step takes a moment to lie in memory as its parameter does, and does not check.
+        for parameter, moments in optimiser.state.items():
+            for name in moments.keys() - {"step"}:
+                moments[name] = torch.empty_like(parameter).copy_(moments[name])
 
     def _under(self, prefix: str) -> dict[str, Tensor]:
         return {

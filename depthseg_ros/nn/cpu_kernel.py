@@ -19,7 +19,7 @@ from depthseg_ros.nn.sampling import MAX_SCALE, Variant, Window
 numba.config.THREADING_LAYER_PRIORITY = ["omp", "tbb", "workqueue"]
 
 _RUN = 64  # pixels that a thread takes at a time
-_TILE_VALUES = 2**19
+_TILE_VALUES = 2**20
 _FEWEST_TILE_ROWS = 1200  # below this, a matrix product spends its time on reading the weights
 _GAUSSIAN, _EXPONENTIAL, _STEP, _ = range(len(get_args(Locality)))
 _BILINEAR, _DISCRETE, _ = range(len(get_args(Scale)))
@@ -96,7 +96,9 @@ def _axis(centre: int, offset: Any, length: int) -> Any:
     first, share = centre + int(whole), offset - whole
     near = (np.float32(1) - share) * np.float32(0 <= first < length)
     far = share * np.float32(0 <= first + 1 < length)
-    return min(max(first, 0), length - 1), min(max(first + 1, 0), length - 1), share, near, far
+    # Unsigned indices spare the check for negative ones.
+    low, high = min(max(first, 0), length - 1), min(max(first + 1, 0), length - 1)
+    return np.uint64(low), np.uint64(high), share, near, far
 
 
 @numba.njit(inline="always")
@@ -114,7 +116,8 @@ def _loads(depth: Any, layer: Any, window: Any, down: int, across: int) -> Any:
         locality = np.exp(-power) if power < 30 else np.float32(0)  # subnormals are slow
     else:
         locality = np.float32(layer[5] != _STEP or step <= 1)
-    top, bottom = (image * height + top) * width, (image * height + bottom) * width
+    start, pitch = np.uint64(image * height * width), np.uint64(width)
+    top, bottom = start + top * pitch, start + bottom * pitch
     upper, lower = upper * locality, lower * locality
     pixels = top + left, top + right, bottom + left, bottom + right
     return pixels, (upper * near, upper * far, lower * near, lower * far)
@@ -128,9 +131,14 @@ def _sample_run(x: Any, depth: Any, focal_ratio: Any, layer: Any, first: int, sa
         for down in range(-(size // 2), size // 2 + 1):
             for across in range(-(size // 2), size // 2 + 1):
                 (a, b, c, d), (p, q, r, s) = _loads(depth, layer, window, down, across)
-                for k in range(channels):
-                    value = p * x[a, k] + q * x[b, k] + r * x[c, k] + s * x[d, k]
-                    samples[index, np.uint64(slot + k)] = value  # unsigned, or it is not vectorised
+                if down and across:
+                    for k in range(channels):
+                        value = p * x[a, k] + q * x[b, k] + r * x[c, k] + s * x[d, k]
+                        samples[index, np.uint64(slot + k)] = value  # unsigned, to be vectorised
+                else:  # on the centre's row or column, two of the weights are 0
+                    other, weight = (c, r) if down else (b, q)
+                    for k in range(channels):
+                        samples[index, np.uint64(slot + k)] = p * x[a, k] + weight * x[other, k]
                 slot += channels
 
 

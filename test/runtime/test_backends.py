@@ -1,6 +1,7 @@
 import json
 import platform
 import shutil
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -131,6 +132,7 @@ def test_the_stages_do_nothing_that_a_cuda_graph_cannot_hold(stage, monkeypatch)
     weights = {name: torch.from_numpy(array) for name, array in bundle.weights().items()}
     stages = [s.to("meta") for s in build_stages(bundle.model.architecture, 40, weights, half=True)]
     monkeypatch.setattr(NeighborhoodConv2d, "forward", lambda _, x, __: x)  # on CUDA, one kernel
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())  # meta has none
     monkeypatch.delattr(torch, "tensor")
     monkeypatch.setattr(torch.Tensor, "new_tensor", None)
     width, height = bundle.model.architecture.input_size

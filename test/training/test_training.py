@@ -166,7 +166,7 @@ def test_a_view_shows_the_same_points_in_space(scene, view):
     frame = LabelledFrame(rgb, camera, labels, depth)
     seen = make_view(frame, view, Augmentation(roll_degrees=0), [], np.random.default_rng(view))
     before, after = (
-        readings_as_points(f.depth * f.labels * (f.labels == 1), f.camera).mean(0)
+        np.median(readings_as_points(f.depth * (f.labels == 1), f.camera), axis=0)
         for f in (frame, seen)
     )
     np.testing.assert_allclose(after * [(-1) ** view, 1, 1], before, atol=0.01)

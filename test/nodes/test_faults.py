@@ -90,10 +90,10 @@ def test_an_inference_error_costs_one_frame(start):
     fail_once = """
 from depthseg_ros.runtime.backends.openvino import OpenVinoBackend as Backend
 real, calls = Backend.encode, iter(range(99))
-def encode(self, image):
+def encode(self, *inputs):
     if next(calls) == 1:
         raise RuntimeError("device lost")
-    return real(self, image)
+    return real(self, *inputs)
 Backend.encode = encode
 """
     robot = start(command=patched(fail_once))

@@ -33,8 +33,8 @@ def test_lockstep_gives_the_offline_confusion_matrix(replay, labelled_kitti, tmp
     live = replay(bag, tmp_path / "live")
     offline = evaluate(bag, tmp_path / "offline", "--depth-source", "lidar")["runs"]["lidar"]
     assert live["frames_dropped"] == 0
-    for key in ("labels", "frames_by_depth_source"):
-        assert live["runs"]["live"][key] == offline[key]
+    assert live["runs"]["live"]["labels"] == offline["labels"] | {"ece": None}
+    assert live["runs"]["live"]["frames_by_depth_source"] == offline["frames_by_depth_source"]
 
 
 def test_real_time_reports_drops_and_latency(replay, kitti2bag, tmp_path):

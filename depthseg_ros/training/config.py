@@ -74,6 +74,7 @@ class TrainingConfig(Settings):
     augmentation: Augmentation = Augmentation()
     schedule: Schedule = Schedule()
     start_from: str | None = None
+    fill_depth: bool = False
     classes: Literal["all", "kitti11"] = "all"
     frames: PositiveInt | None = None
     holdout: float = Field(default=0, ge=0, lt=1)
@@ -81,13 +82,15 @@ class TrainingConfig(Settings):
     seed: int = Field(default=0, ge=0)
 
     @model_validator(mode="after")
-    def _cached_views_have_features(self) -> "TrainingConfig":
+    def _settings_go_together(self) -> "TrainingConfig":
         architecture = self.architecture
         cached = isinstance(architecture, SharedEncoder) and self.augmentation.views
         if cached and self.frozen_blocks < architecture.blocks[0]:  # type: ignore[union-attr]
             raise ValueError(
                 "with adapters in the first of blocks, augmentation.views must be null"
             )
+        if self.fill_depth and (self.augmentation.views or not self.start_from):
+            raise ValueError("fill_depth needs start_from, and augmentation.views must be null")
         if self.schedule.tilt_loss and not architecture.camera_aware:
             raise ValueError("tilt_loss needs a camera_aware architecture")
         return self

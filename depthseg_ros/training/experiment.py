@@ -19,6 +19,7 @@ from depthseg_ros.training.feature_cache import FeatureCache
 from depthseg_ros.training.frames import Frames
 from depthseg_ros.training.learner import Learner, SeparateLearner, SharedEncoderLearner
 from depthseg_ros.training.pasting import Cutout, collect_cutouts
+from depthseg_ros.training.teacher import Teacher
 from depthseg_ros.training.validation import Validation
 from depthseg_ros.training.views import Viewer
 from depthseg_ros.training.warm_start import warm_start
@@ -55,7 +56,10 @@ class Experiment:
             self.learner, self.model, config.schedule, dataset.depth_protocol
         )
 
-        self._viewer = Viewer(self.model, config.augmentation, self._cutouts(), dataset.pose)
+        teacher = Teacher(base) if base and config.fill_depth else None
+        self._viewer = Viewer(
+            self.model, config.augmentation, self._cutouts(), dataset.pose, teacher
+        )
         self._cache = None
         if config.augmentation.views:
             encode = self.learner.with_frozen_features

@@ -64,7 +64,7 @@ class Objective:
     def _depth_target(self, batch: Batch) -> Tensor:
         """No sensor reaches the sky, so its label says that it is as far as the model can see."""
         far, classes = self._model.architecture.depth_range[1], self._model.classes
-        target = batch["depth"].clamp(max=far)
+        target = batch.get("filled_depth", batch["depth"]).clamp(max=far)
         for sky in indices_of(classes, "sky"):
             labels = batch["labels"][:, None]
             labels = functional.interpolate(labels, target.shape[1:], mode="nearest-exact")

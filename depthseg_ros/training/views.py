@@ -1,6 +1,7 @@
 """A labelled frame as the tensors that one training step takes."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from depthseg_ros.sensors.resampling import nearest_valid, resize_image, resize_
 from depthseg_ros.training.augmentation import make_view
 from depthseg_ros.training.config import Augmentation
 from depthseg_ros.training.pasting import Cutout
+from depthseg_ros.training.teacher import Teacher
 
 LABEL_SAMPLES = 4  # per side of a cell of logits
 
@@ -27,6 +29,7 @@ class Viewer:
     augmentation: Augmentation
     cutouts: Sequence[Sequence[Cutout]]
     mounted_pose: CameraPose | None
+    teacher: Teacher | None
 
     def pose_of(self, frame: LabelledFrame) -> CameraPose | None:
         if not self.model.architecture.camera_aware:
@@ -38,10 +41,15 @@ class Viewer:
         """View 0 is the frame as it is and view 1 its mirror image; later ones are random."""
         architecture = self.model.architecture
         frame = replace(frame, pose=self.pose_of(frame))
+        taught = {}
+        if self.teacher:
+            filled = self.teacher.filled(frame)
+            filled = make_view(filled, view, self.augmentation, self.cutouts, deepcopy(rng))
+            taught["filled_depth"] = nearest_valid(filled.depth, architecture.grid_size)
         frame = make_view(frame, view, self.augmentation, self.cutouts, rng)
         width, height = architecture.logit_size
         depth = nearest_valid(frame.depth, architecture.grid_size)
-        arrays = {
+        arrays = taught | {
             "image": resize_image(frame.rgb, architecture.input_size),
             "labels": resize_nearest(frame.labels, (width * LABEL_SAMPLES, height * LABEL_SAMPLES)),
             "depth": depth,

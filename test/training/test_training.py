@@ -172,6 +172,17 @@ def test_a_view_shows_the_same_points_in_space(scene, view):
     np.testing.assert_allclose(after * [(-1) ** view, 1, 1], before, atol=0.01)
 
 
+def test_filled_depth_agrees_with_the_readings_in_a_random_view(data, tmp_path):
+    changes = ["start_from=outdoor", "frames=4", "augmentation.paste_classes=[]"]
+    config = TrainingConfig.load(resource("config") / "outdoor.yaml", changes)
+    experiment = Experiment(config, open_dataset(data / "kitti_semantics"), tmp_path)
+    frames = experiment.frames([sorted((data / "kitti_semantics/disparity").iterdir())[3].stem])
+    batch = frames.augmented([0], 0, np.random.default_rng(1), torch.device("cpu"))
+    filled, read = batch["filled_depth"], batch["depth"]
+    assert (read > 0).float().mean() < 0.9 < (filled > 0).float().mean()
+    assert (filled / read - 1)[read > 0].abs().median() < 0.02
+
+
 def test_pasted_objects_bring_their_labels_and_leave_the_frame_alone(data):
     frame = open_dataset(data / "kitti_semantics").load("000003_10")
     original, bicycle = frame.labels.copy(), 18

@@ -1,0 +1,24 @@
+"""Depth to train on where no sensor reached, from a model that has already been trained."""
+
+from dataclasses import replace
+
+from depthseg_ros.runtime.bundle import Bundle
+from depthseg_ros.runtime.segmenter import Segmenter
+from depthseg_ros.sensors.anchoring import anchor
+from depthseg_ros.sensors.arrays import Array
+from depthseg_ros.sensors.frame import LabelledFrame
+
+
+class Teacher:
+    """It sees each frame once, as it was taken, so all the views of a frame must agree."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._segmenter = Segmenter(bundle.folder, precision="fp32")
+        self._estimates: dict[bytes, Array] = {}
+
+    def filled(self, frame: LabelledFrame) -> LabelledFrame:
+        if (key := frame.digest) not in self._estimates:
+            grids = self._segmenter.segment(frame.rgb, None, frame.camera, None, frame.pose).grids
+            assert grids  # or segmenting without depth would have failed
+            self._estimates[key] = grids.estimate
+        return replace(frame, depth=anchor(self._estimates[key], frame.depth))

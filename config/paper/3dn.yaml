@@ -3,6 +3,7 @@ name: 3dn
 architecture:
   segmenter: deeplabv3
   backbone: {name: resnet50}
+  estimator_backbone: {name: resnet101, imagenet: true}  # for those that extend this with a D-DFN
   input_size: [640, 480]
   sigma: 0.03
   d0: 2.5

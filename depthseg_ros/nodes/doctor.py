@@ -42,6 +42,10 @@ class Doctor(Node):
         _listen(spin, _DISCOVERY_SECONDS)
         self._subscribe_to_sensors()
         _listen(spin, seconds)
+        early = len(self._reliable)
+        self._subscribe_to_sensors()  # a driver whose first answer was lost shows up seconds later
+        if len(self._reliable) > early:
+            _listen(spin, seconds)
         return [
             *self._check_streams(),
             *self._check_pairing(advise_only=bool(self._statuses)),

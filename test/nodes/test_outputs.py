@@ -108,10 +108,10 @@ def test_invalid_values_are_refused_with_the_reason(robot, name, value, reason):
     assert reason in result.reason
 
 
-def test_diagnostics_warn_when_depth_goes_away(robot):
+def test_diagnostics_warn_when_depth_goes_away(robot, indoor):
     robot.ask(robot.frame("camera_info", "depth"))
     wait_for(lambda: robot.diagnostics.get("depth source") == "sensor", "the depth source")
-    assert robot.diagnostics["back end"] == "openvino fp32"
+    assert robot.diagnostics["back end"] == str(indoor.backend)
     assert float(robot.diagnostics["latency p95 (ms)"]) > 0
     robot.ask(robot.frame())
     wait_for(lambda: robot.diagnostics["depth source"] == "estimated", "the fallback")

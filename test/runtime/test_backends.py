@@ -71,7 +71,7 @@ def test_without_a_gpu():
 
 
 def test_bundles_that_cannot_be_used(tmp_path):
-    with pytest.raises(BundleError, match="neither one of indoor, outdoor nor a folder"):
+    with pytest.raises(BundleError, match="neither one of fast, indoor, outdoor nor a folder"):
         Bundle("indor")
     manifest = shutil.copytree(Bundle("indoor").folder, tmp_path / "bundle") / "manifest.json"
     whole = json.loads(manifest.read_text())

@@ -43,6 +43,7 @@ def open_picture(data: Array | bytes) -> Iterator[Image.Image]:
     try:
         with Image.open(io.BytesIO(bytes(data)), formats=_FORMATS) as picture:
             check_image_size(*picture.size)
+            picture.load()  # NumPy before 1.23 would swallow the error of a later, implicit load
             yield picture
     except InputError:
         raise

@@ -26,4 +26,4 @@ schedule:
   freeze_norms: true
   gradient_steps: [1, 4, 12]
   tilt_loss: 2
-temperature: 1.1  # as fitted on the held-out frames of decoders/decoder_3dn.yaml
+temperature: 1.35  # as fitted with indoor_holdout.yaml, since this run holds no frames out

@@ -1,5 +1,6 @@
 """The probes' results as JSON, as an HTML page and as a model card's section."""
 
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,8 @@ def _plot(finding: Finding) -> bytes:
             axes.fill_between(shown, mean - deviation, mean + deviation, alpha=0.15)
     style: dict[str, Any] = {"color": "grey", "linestyle": "--", "linewidth": 1, "label": "ideal"}
     if named:
-        axes.set_xticks(range(len(settings)), settings, fontsize=9)
+        names = [textwrap.fill(str(setting), 16) for setting in settings]
+        axes.set_xticks(range(len(settings)), names, fontsize=9)
         axes.axhline(finding.ideal(settings[0]), **style)
     else:
         axes.plot(sorted(settings), [finding.ideal(x) for x in sorted(settings)], **style)

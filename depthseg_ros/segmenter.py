@@ -23,6 +23,7 @@ from depthseg_ros.frame import Frame
 from depthseg_ros.geometry.camera import Camera
 from depthseg_ros.geometry.quarter_turns import turn_camera, turn_pose
 from depthseg_ros.labels import UNLABELLED
+from depthseg_ros.low_light import brightened
 from depthseg_ros.memory.camera_memory import CameraMemory
 from depthseg_ros.objects.rules import SceneRules
 from depthseg_ros.parameters import StreamParameters
@@ -129,11 +130,12 @@ class Segmenter:
         memory = memory or self._no_memory()
         view = memory.view(frame)
         lens = view.camera.network_input(self.model.camera)
+        image = brightened(view.image) if architecture.brightens else view.image
         with self._lock:
             if not self._close.alive:
                 raise BackendError("this Segmenter is closed")
             watch.lap("prepare")
-            channels = self._backend.encode(view.image, lens)
+            channels = self._backend.encode(image, lens)
             watch.lap("encode")
             estimate = self._estimate(channels, view)
             readings = memory.readings(frame, view, estimate)

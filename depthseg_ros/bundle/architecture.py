@@ -49,6 +49,7 @@ class Architecture(Settings):
     sigma: PositiveFloat
     d0: PositiveFloat
     depth_range: tuple[PositiveFloat, PositiveFloat]
+    brightens: bool = False
 
     size_step: ClassVar[int]
     depth_stride: ClassVar[int]

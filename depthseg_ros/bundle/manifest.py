@@ -11,7 +11,7 @@ from depthseg_ros.geometry.ground import CameraPose
 from depthseg_ros.labels import UNLABELLED
 from depthseg_ros.settings import Settings
 
-FORMAT = 3  # each adds optional keys to the one before
+FORMAT = 4  # each adds optional keys to the one before
 
 _IN_WORDS = {
     "focal_ratio": ("the focal length", "times the training camera's", 1),

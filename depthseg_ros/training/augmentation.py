@@ -8,10 +8,19 @@ import numpy as np
 
 from depthseg_ros.arrays import Array, size_of
 from depthseg_ros.datasets.labelled_frame import LabelledFrame
+from depthseg_ros.datasets.poor_images import darkened, motion_blurred
 from depthseg_ros.datasets.reprojection import reproject, turn
 from depthseg_ros.geometry.camera import Camera
 from depthseg_ros.training.config import Augmentation
+from depthseg_ros.training.other_scenes import lowered, squashed
 from depthseg_ros.training.pasting import Cutout, paste
+
+# Shares of the random views, where the settings ask for them.
+_RESHAPED, _SQUASHED, _LOWERED = 0.35, 0.4, 0.2
+
+_LIGHT = (0.02, 0.3)
+_NOISE = (1.5, 6)  # grey levels
+_LONGEST_BLUR = 1 / 20  # of the image's width
 
 
 def make_view(
@@ -21,13 +30,31 @@ def make_view(
     cutouts: Sequence[Sequence[Cutout]],
     rng: np.random.Generator,
 ) -> LabelledFrame:
-    """The same scene from the same place, through another lens and at another tilt."""
+    """The same scene through another lens, at another tilt, and perhaps from lower down."""
     if view % 2:
         frame = _mirror(frame)
     if view < 2:
         return frame
-    frame = _reframe(paste(frame, cutouts, rng) if cutouts else frame, settings, rng)
+    if cutouts:
+        frame = paste(frame, cutouts, rng)
+    if settings.lowest_camera and rng.random() < _LOWERED and frame.pose and frame.depth.all():
+        lowest = min(settings.lowest_camera, frame.pose.height)
+        frame = lowered(frame, rng.uniform(lowest, frame.pose.height))
+    frame = _reframe(frame, settings, rng)
+    if settings.squash > 1 and rng.random() < _SQUASHED:
+        frame = squashed(frame, settings.squash ** rng.random())
     return replace(frame, rgb=_recolour(frame.rgb, settings.colour, rng))
+
+
+def degrade_image(rgb: Array, rng: np.random.Generator) -> Array:
+    """Dark, blurred by motion, or now and then both."""
+    kind = rng.random()
+    if kind > 0.55:
+        half_length = int(rng.uniform(0.25, 1) * _LONGEST_BLUR * rgb.shape[1] / 2)
+        rgb = motion_blurred(rgb, 2 * half_length + 1, angle=rng.normal(0, 45))
+    if kind < 0.6:
+        rgb = darkened(rgb, _log_uniform(_LIGHT, rng), rng.uniform(*_NOISE), rng)
+    return rgb
 
 
 def degrade_depth(depth: Array, rng: np.random.Generator) -> Array:
@@ -58,7 +85,12 @@ def _reframe(
 ) -> LabelledFrame:
     camera, size = frame.camera, np.array(frame.camera.size)
     stretch = settings.stretch ** rng.uniform(-1, 1)
-    scale = np.exp(rng.uniform(*np.log(settings.zoom))) * np.array([stretch, 1 / stretch])
+    zoom, window = _log_uniform(settings.zoom, rng), size
+    if settings.shapes and rng.random() < _RESHAPED:
+        aspect = _log_uniform(settings.shapes, rng)
+        window = np.minimum(size, size[::-1] * (aspect, 1 / aspect)).astype(int)
+        zoom = min(zoom, zoom ** (window.prod() / size.prod()))  # a narrow window zooms by itself
+    scale = zoom * np.array([stretch, 1 / stretch])
     pitch, roll = np.radians([settings.pitch_degrees, settings.roll_degrees]) * rng.uniform(
         -1, 1, 2
     )
@@ -66,10 +98,15 @@ def _reframe(
     # The principal point goes wherever keeps the old image in view.
     middle = rotation @ np.linalg.solve(camera.matrix, [*size / 2, 1])
     focal = scale * (camera.fx, camera.fy)
-    slack = np.abs(size * (scale - 1)) / 2
-    centre = size / 2 + slack * rng.uniform(-1, 1, 2) - focal * middle[:2] / middle[2]
+    slack = np.abs(size * scale - window) / 2
+    centre = window / 2 + slack * rng.uniform(-1, 1, 2) - focal * middle[:2] / middle[2]
     (fx, fy), (cx, cy) = focal.tolist(), centre.tolist()
-    return reproject(frame, Camera(camera.width, camera.height, fx, fy, cx, cy), rotation)
+    width, height = window.tolist()
+    return reproject(frame, Camera(width, height, fx, fy, cx, cy), rotation)
+
+
+def _log_uniform(span: tuple[float, float], rng: np.random.Generator) -> float:
+    return float(np.exp(rng.uniform(*np.log(span))))
 
 
 def _recolour(rgb: Array, strength: float, rng: np.random.Generator) -> Array:

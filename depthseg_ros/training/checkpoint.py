@@ -24,7 +24,7 @@ FILE = "checkpoint.safetensors"
 class Progress(Settings):
     """What was trained, how, and how far."""
 
-    format: Literal[1, 2, 3] = 3  # each adds optional keys
+    format: Literal[1, 2, 3, 4] = 4  # each adds optional keys
     model: Model
     config: TrainingConfig
     frames_digest: str | None = None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import (
@@ -25,6 +25,8 @@ from depthseg_ros.io.files import atomic_path
 from depthseg_ros.resources import resource
 from depthseg_ros.settings import Settings
 
+Share = Annotated[float, Field(ge=0, le=1)]
+
 
 class Augmentation(Settings):
     """Each frame has `views` cached views: as it is, mirrored, and then at random.
@@ -39,6 +41,10 @@ class Augmentation(Settings):
     pitch_degrees: NonNegativeFloat = 0
     colour: float = Field(default=0.25, ge=0, lt=1)
     paste_classes: tuple[str, ...] = ()
+    poor_share: Share = 0
+    shapes: tuple[PositiveFloat, PositiveFloat] | None = None
+    squash: float = Field(default=1, ge=1)
+    lowest_camera: PositiveFloat | None = None
 
 
 class Schedule(Settings):
@@ -57,7 +63,7 @@ class Schedule(Settings):
     freeze_norms: bool = False
     depth_in_metres: bool = False
     iou_loss: NonNegativeFloat = 1
-    sensor_share: float = Field(default=0.5, ge=0, le=1)
+    sensor_share: Share = 0.5
     sensor_faults: bool = True
     train_adapters: bool = True
     adapter_pace: PositiveFloat = 0.4

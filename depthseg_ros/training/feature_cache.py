@@ -28,7 +28,7 @@ class FeatureCache:
         architecture = model.architecture
         sizes = architecture.input_size, architecture.grid_size, architecture.camera_aware
         self._settings = hashlib.sha256(
-            f"{encoder}{sizes}{model.camera}{model.classes}{augmentation}".encode()
+            f"{encoder}{sizes}{architecture.brightens}{model.camera}{model.classes}{augmentation}".encode()
         )
         for cutout in chain.from_iterable(viewer.cutouts):
             self._settings.update(cutout.rgb.tobytes() + cutout.labels.tobytes())

@@ -32,11 +32,12 @@ class Frames:
         self._keys = []
         self.label_counts = np.zeros(UNLABELLED + 1)
         self._poses = []
-        self.have_depth = False
+        self.have_depth = self._have_dense_depth = False
         digest = hashlib.sha256()
         for frame in map(load, names):
             digest.update(frame.digest)
             self.have_depth |= bool(frame.depth.any())
+            self._have_dense_depth |= bool(frame.depth.all())
             self._poses.append(viewer.pose_of(frame))
             self.label_counts += np.bincount(frame.labels[::2, ::2].ravel(), minlength=256)
             self._keys.append(cache.key(frame) if cache else "")
@@ -50,18 +51,22 @@ class Frames:
         augmentation = self._viewer.augmentation
         if augmentation.views in (1, 2):  # none of them is random
             augmentation = Augmentation(zoom=(1, 1), roll_degrees=0)
-        spans = {"focal_ratio": (min(*augmentation.zoom, 1), max(*augmentation.zoom, 1))}
+        widest = round(min(*augmentation.zoom, 1) / augmentation.squash, 3)
+        spans = {"focal_ratio": (widest, max(*augmentation.zoom, 1))}
         if poses := [pose for pose in self._poses if pose]:
             low, high = map(CameraPose._make, np.quantile(poses, [0.01, 0.99], axis=0))
             pitch, roll = np.radians([augmentation.pitch_degrees, augmentation.roll_degrees])
             roll += max(high.roll, -low.roll)  # mirrored views roll the other way
             ends = {
-                "height": (low.height, high.height),
+                "height": (min(low.height, self._lowest_camera(augmentation)), high.height),
                 "pitch": (low.pitch - pitch, high.pitch + pitch),
                 "roll": (-roll, roll),
             }
             spans |= {name: np.round(span, 3).tolist() for name, span in ends.items()}
         return Coverage(**spans)
+
+    def _lowest_camera(self, augmentation: Augmentation) -> float:
+        return (self._have_dense_depth and augmentation.lowest_camera) or np.inf
 
     def evenly_spaced(self, count: int) -> list[int]:
         return sorted(set(np.linspace(0, len(self) - 1, count).astype(int).tolist()))

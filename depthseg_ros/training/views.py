@@ -13,7 +13,8 @@ from depthseg_ros.bundle.manifest import Model
 from depthseg_ros.datasets.labelled_frame import LabelledFrame
 from depthseg_ros.geometry.ground import CameraPose, ground_mask, measured_pose
 from depthseg_ros.geometry.resampling import nearest_valid, resize_image, resize_nearest
-from depthseg_ros.training.augmentation import make_view
+from depthseg_ros.low_light import brightened
+from depthseg_ros.training.augmentation import degrade_image, make_view
 from depthseg_ros.training.config import Augmentation
 from depthseg_ros.training.pasting import Cutout
 from depthseg_ros.training.teacher import Teacher
@@ -47,10 +48,14 @@ class Viewer:
             filled = make_view(filled, view, self.augmentation, self.cutouts, deepcopy(rng))
             taught["filled_depth"] = nearest_valid(filled.depth, architecture.grid_size)
         frame = make_view(frame, view, self.augmentation, self.cutouts, rng)
+        rgb, poor_share = frame.rgb, self.augmentation.poor_share
+        if view >= 2 and poor_share and rng.random() < poor_share:
+            rgb = degrade_image(rgb, rng)
+        image = resize_image(rgb, architecture.input_size)
         width, height = architecture.logit_size
         depth = nearest_valid(frame.depth, architecture.grid_size)
         arrays = taught | {
-            "image": resize_image(frame.rgb, architecture.input_size),
+            "image": brightened(image) if architecture.brightens else image,
             "labels": resize_nearest(frame.labels, (width * LABEL_SAMPLES, height * LABEL_SAMPLES)),
             "depth": depth,
             "heights": frame.pose.heights(depth, frame.camera) if frame.pose else depth * np.nan,

@@ -18,6 +18,8 @@ def warm_start(network: nn.Module, model: Model, base: Bundle) -> None:
     """Copy each tensor that both have, and the classifier's row for each class of the same name."""
     own = network.state_dict()
     given = {name: torch.from_numpy(array) for name, array in base.own_weights().items()}
+    if base.model.architecture.encoder != model.architecture.encoder:
+        given = {name: t for name, t in given.items() if not name.startswith(ADAPTER_PREFIX)}
     if any(name.startswith(ADAPTER_PREFIX) and name not in own for name in given):
         raise InputError(f"start_from: {base.model.name} has more adapted_blocks than {model.name}")
     shared = {

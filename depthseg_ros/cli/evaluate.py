@@ -87,6 +87,8 @@ def evaluate(
             facts={"options": typed} if (typed := task.shared.beyond_the_model) else None,
         )
     options.print_table(report.headline(runs))
+    if by_distance := report.distance_table(runs):
+        options.print_table(by_distance)
     typer.echo(f"Report: {destination / 'report.html'}")
     if update_card:
         figures = report.card_figures(about, runs, stress=stress)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -12,7 +13,12 @@ from depthseg_ros.datasets.base import DepthProtocol
 from depthseg_ros.geometry.resampling import resize_nearest
 from depthseg_ros.labels import UNLABELLED
 
+EDGE_REACH = 5  # pixels
+
 _CONFIDENCE_BINS = 15
+_DEPTH_STEP = 1.1  # between neighbours, at an edge in depth
+_ROOM_BOUNDS, _STREET_BOUNDS = (1, 2, 4), (5, 10, 20, 40)  # metres
+_LOG_RATIO_STEP, _LOG_RATIO_STEPS = 0.001, 2500  # to each side of 0: a twelfth to twelve times
 
 
 class Confusion:
@@ -109,6 +115,51 @@ class DepthErrors:
         gradient = means.pop("across", 0.0) + means.pop("down", 0.0)
         pairs = min(self._counts["across"], self._counts["down"])
         return means | {"gradient": gradient} if 4 * pairs > self._counts["squared"] else means
+
+
+class ErrorsByDistance:
+    """Depth errors in bands of true distance, for a model that sees as far as `far` metres."""
+
+    def __init__(self, far: float) -> None:
+        bounds = _STREET_BOUNDS if far > _STREET_BOUNDS[-1] else _ROOM_BOUNDS
+        between = (f"{nearer} to {farther} m" for nearer, farther in pairwise(bounds))
+        self._bounds, self._names = bounds, [f"under {bounds[0]} m", *between]
+        self._names.append(f"beyond {bounds[-1]} m")
+        self._abs_rel = np.zeros(len(self._names))
+        # A histogram of log ratios for each band gives a median in constant memory.
+        self._counts = np.zeros((len(self._names), 2 * _LOG_RATIO_STEPS + 1), np.int64)
+
+    def add(self, truth: Array, predicted: Array) -> None:
+        known = truth > 0
+        bands, ratio = np.digitize(truth[known], self._bounds), predicted[known] / truth[known]
+        self._abs_rel += np.bincount(bands, np.abs(ratio - 1), len(self._names))
+        steps = np.rint(np.log(ratio) / _LOG_RATIO_STEP).clip(-_LOG_RATIO_STEPS, _LOG_RATIO_STEPS)
+        cells = bands * self._counts.shape[1] + steps.astype(np.intp) + _LOG_RATIO_STEPS
+        self._counts += np.bincount(cells, minlength=self._counts.size).reshape(self._counts.shape)
+
+    def summary(self) -> dict[str, dict[str, float]]:
+        """By band, nearest first. `bias` is the median error in percent; positive is too far."""
+        bands: dict[str, dict[str, float]] = {name: {} for name in self._names}
+        for name, abs_rel, counts in zip(self._names, self._abs_rel, self._counts, strict=True):
+            if readings := int(counts.sum()):
+                median = np.searchsorted(counts.cumsum(), readings / 2) - _LOG_RATIO_STEPS
+                bias = 100 * float(np.expm1(median * _LOG_RATIO_STEP))
+                bands[name] = {"readings": readings, "abs_rel": abs_rel / readings, "bias": bias}
+        return bands if self._counts.any() else {}
+
+
+def depth_edges(depth: Array) -> Array:
+    """1 where the readings around a pixel differ by a step, and 0 elsewhere."""
+    window = np.ones((3, 3), np.uint8)
+    nearest = cv2.erode(np.where(depth > 0, depth, depth.max()), window)
+    edges: Array = cv2.dilate(depth, window) > _DEPTH_STEP * nearest
+    return edges.view(np.uint8)
+
+
+def near_depth_edges(depth: Array) -> Array:
+    """The pixels within `EDGE_REACH` of an edge, of which `depth_edges` marks the first."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * EDGE_REACH - 1,) * 2)
+    return cv2.dilate(depth_edges(depth), disc).view(bool)
 
 
 def in_protocol(truth: Array, predicted: Array, protocol: DepthProtocol) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from depthseg_ros.bundle.manifest import Model
 from depthseg_ros.errors import InputError
+from depthseg_ros.evaluation.metrics import EDGE_REACH
 from depthseg_ros.evaluation.pages import jpeg, markdown, png, write_pages
 from depthseg_ros.evaluation.scorer import Scorer
 from depthseg_ros.io.video import VideoWriter
@@ -31,6 +32,7 @@ _ROWS = (
     _Row("mIoU (%)", "labels", "miou", ".1f"),
     _Row("Mean accuracy (%)", "labels", "macc", ".1f"),
     _Row("Pixel accuracy (%)", "labels", "pixel_accuracy", ".1f"),
+    _Row(f"Accuracy within {EDGE_REACH} px of a depth edge (%)", "labels", "edge_accuracy", ".1f"),
     _Row("Calibration error (%)", "labels", "ece", ".1f"),
     _Row("Depth RMS (m)", "depth", "rms", ".3f"),
     _Row("Depth log10", "depth", "log10", ".3f"),
@@ -85,6 +87,7 @@ def write_report(
         scorers=scorers,
         headline=headline(runs),
         scores_depth=any(run["depth"] for run in runs.values()),
+        by_distance=distance_table(runs),
         sections=report.get("sections", {}),
         classes=class_table(runs),
         legend=legend,
@@ -111,6 +114,21 @@ def headline(runs: Mapping[str, Any], *, timing: bool = True) -> Table:
     return table
 
 
+def distance_table(runs: Mapping[str, Any]) -> Table:
+    """Two columns for each run whose depth was scored, and a row for each band of distance."""
+    scored = {name: bands for name, run in runs.items() if (bands := run["depth_by_distance"])}
+    if not scored:
+        return []
+    table = [["True distance"]]
+    for name in scored:
+        table[0] += [f"AbsRel, {name}", f"Median bias (%), {name}"]
+    for band in next(iter(scored.values())):
+        table.append([band])
+        for errors in (bands[band] for bands in scored.values()):
+            table[-1] += [_cell(errors.get("abs_rel"), ".3f"), _cell(errors.get("bias"), "+.1f")]
+    return table
+
+
 def class_table(runs: Mapping[str, Any]) -> Table:
     scores = [run["labels"]["iou"] for run in runs.values() if run["labels"]]
     if not scores:
@@ -125,7 +143,9 @@ def card_figures(about: Mapping[str, Any], runs: Mapping[str, Any], *, stress: b
         f"`depthseg eval{' --stress' * stress}{options}` on {about['source']}: single scale, "
         f"scored at full size, on {about['back_end']}."
     )
-    tables = filter(None, (headline(runs, timing=False), None if stress else class_table(runs)))
+    tables = [headline(runs, timing=False)]
+    if not stress:
+        tables += filter(None, (distance_table(runs), class_table(runs)))
     return "\n\n".join([method, *map(markdown, tables)])
 
 

@@ -16,7 +16,14 @@ from depthseg_ros.datasets.base import DepthProtocol
 from depthseg_ros.depth.anchoring import anchor
 from depthseg_ros.errors import InputError
 from depthseg_ros.evaluation.legend import Legend
-from depthseg_ros.evaluation.metrics import Confusion, DepthErrors, Reliability, in_protocol
+from depthseg_ros.evaluation.metrics import (
+    Confusion,
+    DepthErrors,
+    ErrorsByDistance,
+    Reliability,
+    in_protocol,
+    near_depth_edges,
+)
 from depthseg_ros.evaluation.pages import jpeg
 from depthseg_ros.evaluation.panels import Panels, paint_panels
 from depthseg_ros.evaluation.samples import Sample
@@ -29,6 +36,7 @@ if TYPE_CHECKING:
 
 _EXAMPLES = 3
 _WITHHELD = 0.1
+_DENSE = 0.5  # of the pixels: a depth image with fewer readings does not show its edges
 
 
 class Prediction(NamedTuple):
@@ -75,8 +83,10 @@ class Scorer:
         self._as_scored = np.full(256, UNLABELLED, np.uint8)
         self._as_scored[list(true_labels)] = list(true_labels)
         self.confusion = Confusion(len(classes.names))
+        self._at_depth_edges = Confusion(len(classes.names))
         self._reliability = Reliability()
         self._depth, self._cropped_depth = DepthErrors(), DepthErrors()
+        self._by_distance = ErrorsByDistance(far=self.legend.depth_range[1])
         self._sources: Counter[str] = Counter()
         self._labelled = 0
         self._rng = np.random.default_rng(0)
@@ -91,7 +101,7 @@ class Scorer:
         depth_error = self._add_depth(readings, prediction)
         panels = cache(partial(self._panels, sample, prediction, readings))
         if sample.labels is not None:
-            if (right := self._add_labels(sample.name, sample.labels, prediction)) is not None:
+            if (right := self._add_labels(sample, sample.labels, prediction)) is not None:
                 self._rank(right, sample.name, f"{right:.1%} of pixels right", panels)
         elif depth_error is not None and not self._labelled:
             self._rank(-depth_error, sample.name, f"depth {depth_error:.1%} off", panels)
@@ -104,28 +114,34 @@ class Scorer:
             "frames_by_depth_source": dict(self._sources),
             "latency_ms": percentiles(self.seconds),
             "depth": self._depth.summary() or None,
+            "depth_by_distance": self._by_distance.summary() or None,
             "cropped_depth": self._cropped_depth.summary() or None,
             "labels": None,
         }
         if (confusion := self.confusion).matrix.any():
+            at_edges = self._at_depth_edges
             summary["labels"] = {
                 "frames": self._labelled,
                 **confusion.summary(self.legend.names),
+                "edge_accuracy": at_edges.pixel_accuracy if at_edges.matrix.any() else None,
                 "ece": self._reliability.error if self._reliability.counts.any() else None,
                 "confusion": confusion.matrix.tolist(),
             }
         return summary
 
-    def _add_labels(self, name: str, truth: Array, prediction: Prediction) -> float | None:
+    def _add_labels(self, sample: Sample, truth: Array, prediction: Prediction) -> float | None:
         """Returns the share of pixels that are right, unless all are void."""
         if truth.shape != prediction.labels.shape:
             raise InputError(
                 "{}: the ground truth is {}x{} and the image {}x{}".format(
-                    name, *size_of(truth), *size_of(prediction.labels)
+                    sample.name, *size_of(truth), *size_of(prediction.labels)
                 )
             )
         self._labelled += 1
         self.confusion.add(truth, cv2.LUT(prediction.labels, self._as_scored))
+        if (depth := sample.frame.depth) and depth.density >= _DENSE:
+            near = near_depth_edges(resize_nearest(depth.metres, size_of(truth)))
+            self._at_depth_edges.add(truth[near], prediction.labels[near])
         if prediction.confidence is not None:
             self._reliability.add(truth, prediction.labels, prediction.confidence)
         scored = truth != UNLABELLED
@@ -142,6 +158,7 @@ class Scorer:
         _, far = self.legend.depth_range
         truth = readings * (readings <= far)
         self._depth.add(truth, depth)
+        self._by_distance.add(truth, depth)
         if self._protocol:
             cropped_truth, cropped_depth = in_protocol(truth, depth, self._protocol)
             self._cropped_depth.add(cropped_truth, cropped_depth)

@@ -38,6 +38,7 @@ def test_a_bag_without_labels_gives_depth_error_timing_and_a_video(kitti2bag, tm
     assert runs["lidar"]["labels"] is None
     assert runs["lidar"]["depth"]["abs_rel"] < 0.05 < runs["estimated"]["depth"]["abs_rel"] < 0.25
     assert "gradient" not in runs["estimated"]["depth"]
+    assert runs["lidar"]["depth_by_distance"]["10 to 20 m"]["abs_rel"] < 0.05
     assert runs["lidar"]["latency_ms"]["p50"] > 0
     frames = list(VideoReader(tmp_path / "report/video.mp4"))
     assert len(frames) == 3
@@ -45,6 +46,7 @@ def test_a_bag_without_labels_gives_depth_error_timing_and_a_video(kitti2bag, tm
     assert np.std(frames[0].rgb[:386]) > 20
     assert frames[2].seconds == pytest.approx(0.206)
     page = (tmp_path / "report/report.html").read_text()
+    assert "<th>beyond 40 m</th>" in page
     assert "&lt;b&gt;&amp;co.bag" in page
     assert "</span>traffic sign</span>" in page  # the legend, though no class is scored
     assert page.count('src="') == page.count('src="data:') > 6
@@ -68,6 +70,7 @@ def test_stress_scores_the_same_pixels_cleanly_and_not(data, tmp_path):
     for one, other in ((clean, faulty), (centre, zoomed)):
         assert np.array_equal(one.sum(1), other.sum(1))
         assert not np.array_equal(one, other)
+    assert all(run["labels"]["edge_accuracy"] < run["labels"]["pixel_accuracy"] for run in runs)
     assert 0.4 < centre.sum() / clean.sum() < 0.6
 
 

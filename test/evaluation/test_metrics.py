@@ -4,7 +4,14 @@ import pytest
 from depthseg_ros.datasets import cityscapes
 from depthseg_ros.datasets.label_spaces import converter
 from depthseg_ros.errors import InputError
-from depthseg_ros.evaluation.metrics import Confusion, DepthErrors, Reliability
+from depthseg_ros.evaluation.metrics import (
+    Confusion,
+    DepthErrors,
+    ErrorsByDistance,
+    Reliability,
+    depth_edges,
+    near_depth_edges,
+)
 
 FORTY = [f"class {index}" for index in range(40)]
 
@@ -46,6 +53,37 @@ def test_depth_errors_worked_by_hand():
         "gradient": 2.4,
     }
     assert errors.summary() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("far", "band", "nearest", "farthest"),
+    [(20, "under 1 m", 0, 1), (20, "2 to 4 m", 2, 4), (80, "beyond 40 m", 40, 80)],
+)
+def test_errors_by_distance_are_those_of_each_band(far, band, nearest, farthest):
+    rng, errors = np.random.default_rng(0), ErrorsByDistance(far)
+    assert errors.summary() == {}
+    truth = rng.uniform(0, far, (3, 90, 90)) * (rng.random((3, 90, 90)) < 0.7)
+    ratio = rng.lognormal(0.3 - truth / far, 0.2)
+    for frame in zip(truth, truth * ratio, strict=True):
+        errors.add(*frame)
+    off, found = ratio[(truth > nearest) & (truth < farthest)] - 1, errors.summary()[band]
+    assert found["readings"] == len(off)
+    assert found["abs_rel"] == pytest.approx(np.abs(off).mean())
+    assert found["bias"] == pytest.approx(100 * np.median(off), abs=0.2)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_sparse_depth_has_edges_only_between_readings_that_differ():
+    depth = np.zeros((5, 12), np.float32)
+    depth[0, [0, 1, 9, 10]] = 5, 5.2, 5, 8
+    assert np.argwhere(depth_edges(depth)).tolist() == [[0, 9], [0, 10], [1, 9], [1, 10]]
+    assert not depth_edges(np.zeros_like(depth)).any()
+
+
+def test_five_pixels_on_each_side_of_a_step_are_near_it():
+    depth = np.tile(np.linspace(2, 3, 40, dtype=np.float32), (9, 1))
+    depth[:, 20:] += 1
+    assert np.flatnonzero(near_depth_edges(depth)[4]).tolist() == list(range(15, 25))
 
 
 @pytest.mark.parametrize(

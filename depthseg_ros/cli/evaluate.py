@@ -14,6 +14,7 @@ from depthseg_ros.cli import options
 from depthseg_ros.cli.shared_options import SharedOptions, TopicOption, with_shared_options
 from depthseg_ros.datasets import is_dataset, open_dataset
 from depthseg_ros.datasets.label_spaces import LabelSpace
+from depthseg_ros.datasets.splits import spread
 from depthseg_ros.errors import InputError
 from depthseg_ros.evaluation.true_classes import shipped_classes_for
 from depthseg_ros.io.bags import is_bag
@@ -44,8 +45,12 @@ def evaluate(
         typer.Option(help="sensor, lidar or estimated; repeatable. All there are, by default."),
     ] = None,
     split: options.Split = None,
+    frames: Annotated[
+        int | None, typer.Option(min=1, help="At most so many of a dataset's, evenly spread.")
+    ] = None,
     stress: Annotated[
-        bool, typer.Option("--stress", help="Score a dataset with faulty depth and a longer lens.")
+        bool,
+        typer.Option("--stress", help="Score with faulty depth, a longer lens and poor images."),
     ] = False,
     labels: Annotated[
         Path | None, typer.Option(help="Ground truth as images.", rich_help_panel="Bags")
@@ -66,11 +71,11 @@ def evaluate(
         _refuse("with --stress", {"--depth-source": depth_source, "--video": video})
     shared = replace(shared, labels_topic=labels_topic)
     if is_bag(source) and not is_dataset(source):
-        _refuse("with a bag", {"--split": split})
+        _refuse("with a bag", {"--split": split, "--frames": frames})
         task = _bag_task(source, shared, labels, label_space)
     else:
         _refuse("with a dataset", {"--labels": labels, "--label-space": label_space != "auto"})
-        task = _dataset_task(source, shared, split)
+        task = _dataset_task(source, shared, split, frames)
 
     destination = output or report.default_folder(source)
     with new_folder(destination) as folder:
@@ -106,7 +111,9 @@ def _bag_task(path: Path, shared: SharedOptions, labels: Path | None, space: Lab
     return _Task(bag_samples(source.bag, truth), bundle, shared)
 
 
-def _dataset_task(root: Path, shared: SharedOptions, split: str | None) -> _Task:
+def _dataset_task(
+    root: Path, shared: SharedOptions, split: str | None, frames: int | None
+) -> _Task:
     from depthseg_ros.evaluation.samples import dataset_samples
 
     shared.refuse_irrelevant(present=())
@@ -120,9 +127,10 @@ def _dataset_task(root: Path, shared: SharedOptions, split: str | None) -> _Task
         shared = replace(shared, classes=fit)
     classes = Classes(model, shared.parameters.classes)
     split = split or dataset.test_split
-    sample_set = dataset_samples(
-        dataset, dataset.split(split), f"{dataset.name} {split}", model, classes
-    )
+    listed, title = dataset.split(split), f"{dataset.name} {split}"
+    if len(names := spread(listed, frames)) < len(listed):
+        title = f"{len(names)} of the {len(listed)} frames of {title}"
+    sample_set = dataset_samples(dataset, names, title, model, classes)
     return _Task(sample_set, bundle, shared)
 
 

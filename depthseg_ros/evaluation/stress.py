@@ -1,5 +1,6 @@
-"""The same frames through a faulty depth sensor and through a longer lens."""
+"""The same frames through a faulty depth sensor and a longer lens, in the dark and blurred."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import cv2
 import numpy as np
 
 from depthseg_ros.arrays import Array, size_of
+from depthseg_ros.datasets.poor_images import darkened, motion_blurred
 from depthseg_ros.depth.readings import DepthImage
 from depthseg_ros.errors import InputError
 from depthseg_ros.evaluation.runs import predict
@@ -17,7 +19,10 @@ from depthseg_ros.geometry.resampling import resize_nearest
 from depthseg_ros.stream import Stream
 
 ZOOM = 1.5
-RUNS = ("clean", "Kinect-like faults", "centre, seen cleanly", f"centre, through a {ZOOM}x lens")
+
+_LIGHTS = (0.12, 0.03)
+_NOISE = 4  # grey levels
+_BLUR = 21  # pixels
 
 _RANGE = (0.5, 5.0)
 _DISPARITY = 43.5  # pixels at 1 m: focal length times baseline
@@ -28,26 +33,45 @@ _DROPPED = 0.1  # of the image, in blobs, as dark and shiny surfaces are
 def evaluate_stress(
     stream: Stream, sample_set: SampleSet, new_scorer: Callable[[], Scorer]
 ) -> dict[str, Scorer]:
+    """Without depth images, only the clean run and those on poor images are made."""
+
     def alone(name: str, frame: Frame) -> Prediction:
         stream.reset()
         return predict(stream, frame, name, sample_set.problems)
 
-    scorers, rng = {name: new_scorer() for name in RUNS}, np.random.default_rng(0)
-    clean, faulty, centre, zoomed = scorers.values()
+    has_depth_images = "sensor" in sample_set.sensors
+    scorers: dict[str, Scorer] = defaultdict(new_scorer)
+    depth_rng, light_rng = np.random.default_rng(0), np.random.default_rng(1)
     for sample in sample_set.samples:
         name, frame, labels = sample
-        if frame.depth is None or frame.camera is None or labels is None:
-            raise InputError("--stress needs a labelled dataset with depth images")
-        depth = resize_nearest(frame.depth.metres, size_of(frame.rgb))
-        clean.add(sample, whole := alone(name, frame))
-        faulty.add(sample, alone(name, replace(frame, depth=DepthImage(kinect_like(depth, rng)))))
+        if labels is None:
+            raise InputError(f"--stress needs ground truth for every frame, and {name} has none")
+        scorers["clean"].add(sample, whole := alone(name, frame))
+        if has_depth_images:
+            if frame.depth is None or frame.camera is None:
+                raise InputError(f"--stress: {name} lacks its depth image or its intrinsics")
+            depth = resize_nearest(frame.depth.metres, size_of(frame.rgb))
+            faulty = replace(frame, depth=DepthImage(kinect_like(depth, depth_rng)))
+            scorers["Kinect-like faults"].add(sample, alone(name, faulty))
 
-        camera, box = frame.camera.cropped(1 / ZOOM)
-        middle = Sample(name, Frame(frame.rgb[box], camera, DepthImage(depth[box])), labels[box])
-        seen = whole._replace(labels=whole.labels[box], depth=whole.depth[box])
-        centre.add(middle, seen._replace(estimate=None, confidence=None))
-        zoomed.add(middle, alone(name, middle.frame)._replace(confidence=None))
-    return scorers
+            camera, box = frame.camera.cropped(1 / ZOOM)
+            narrow = Frame(frame.rgb[box], camera, DepthImage(depth[box]))
+            middle = Sample(name, narrow, labels[box])
+            seen = whole._replace(labels=whole.labels[box], depth=whole.depth[box], estimate=None)
+            scorers["centre, seen cleanly"].add(middle, seen._replace(confidence=None))
+            zoomed = alone(name, narrow)._replace(confidence=None)
+            scorers[f"centre, through a {ZOOM}x lens"].add(middle, zoomed)
+        for run, rgb in poor_images(frame.rgb, light_rng).items():
+            poor = replace(frame, rgb=rgb)
+            scorers[run].add(sample._replace(frame=poor), alone(name, poor))
+    if not scorers:
+        raise InputError("no frame could be scored")
+    return dict(scorers)
+
+
+def poor_images(rgb: Array, rng: np.random.Generator) -> dict[str, Array]:
+    dark = {f"{light:.0%} of the light": darkened(rgb, light, _NOISE, rng) for light in _LIGHTS}
+    return dark | {f"{_BLUR} px of motion blur": motion_blurred(rgb, _BLUR)}
 
 
 def kinect_like(depth: Array, rng: np.random.Generator) -> Array:

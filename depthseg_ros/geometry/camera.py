@@ -81,7 +81,11 @@ class Camera:
 
     def cropped(self, share: float) -> tuple["Camera", tuple[slice, slice]]:
         """The camera of the image's centre, `share` times as wide and high, and where that is."""
-        width, height = round(self.width * share), round(self.height * share)
+        return self.centre((round(self.width * share), round(self.height * share)))
+
+    def centre(self, size: tuple[int, int]) -> tuple["Camera", tuple[slice, slice]]:
+        """The camera of a central window of this size, and where that is."""
+        width, height = size
         left, top = (self.width - width) // 2, (self.height - height) // 2
         camera = replace(self, width=width, height=height, cx=self.cx - left, cy=self.cy - top)
         return camera, (slice(top, top + height), slice(left, left + width))

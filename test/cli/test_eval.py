@@ -64,14 +64,26 @@ def test_other_label_spaces_are_errors_and_leave_nothing(labelled_kitti, tmp_pat
 def test_stress_scores_the_same_pixels_cleanly_and_not(data, tmp_path):
     for name in ("rgb", "depth", "labels"):
         (tmp_path / name).symlink_to(data / "nyudv2" / name)
-    (tmp_path / "test.txt").write_text("0003")
-    runs = evaluate(tmp_path, tmp_path / "report", "--stress", "--model", "fast")["runs"].values()
-    clean, faulty, centre, zoomed = (np.array(run["labels"]["confusion"]) for run in runs)
-    for one, other in ((clean, faulty), (centre, zoomed)):
+    (tmp_path / "test.txt").write_text("0003\n0004\n0005")
+    report = evaluate(tmp_path, tmp_path / "report", "--stress", "--model=fast", "--frames=1")
+    assert report["source"] == "1 of the 3 frames of NYUDv2 test"
+    clean, faulty, centre, zoomed, *poor = map(np.array, confusions(report).values())
+    for one, other in ((clean, faulty), (centre, zoomed), *((clean, each) for each in poor)):
         assert np.array_equal(one.sum(1), other.sum(1))
         assert not np.array_equal(one, other)
     assert all(run["labels"]["edge_accuracy"] < run["labels"]["pixel_accuracy"] for run in runs)
     assert 0.4 < centre.sum() / clean.sum() < 0.6
+    darkest = report["runs"]["3% of the light"]["labels"]
+    assert darkest["pixel_accuracy"] < report["runs"]["clean"]["labels"]["pixel_accuracy"]
+    assert darkest["ece"] > 0
+
+
+def test_stress_without_depth_images_scores_poor_images(labelled_kitti, tmp_path):
+    folder, bag = labelled_kitti
+    runs = evaluate(folder, tmp_path / "report", "--stress", "--frames=1")["runs"]
+    assert list(runs) == ["clean", "12% of the light", "3% of the light", "21 px of motion blur"]
+    with pytest.raises(InputError, match="--frames would do nothing with a bag"):
+        depthseg("eval", bag, "--frames=1")
 
 
 def test_grouped_classes_score_a_dataset_and_its_bag_alike(labelled_kitti, tmp_path):

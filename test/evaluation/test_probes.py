@@ -10,6 +10,8 @@ from PIL import Image
 
 from depthseg_ros.datasets.labelled_frame import LabelledFrame
 from depthseg_ros.errors import InputError
+from depthseg_ros.evaluation.probes.camera_pose import LENS
+from depthseg_ros.evaluation.probes.camera_shape import CameraShapes
 from depthseg_ros.evaluation.probes.scenes import Scenes
 from depthseg_ros.evaluation.probes.suite import probe
 from depthseg_ros.geometry.camera import Camera
@@ -88,6 +90,17 @@ def test_an_assumed_pose_is_told_from_one_that_is_seen(estimator, slope):
 def test_an_estimator_that_uses_what_it_is_told_does_not_drift():
     found = figures(lambda _, camera, pose: ground(camera, pose or POSE))
     assert max(value for name, value in found.items() if name.endswith("lens and pose")) < 0.5
+
+
+def test_depth_that_goes_with_the_images_shape_is_found_out():
+    def by_shape(estimator):
+        windows = CameraShapes(scenes := street())
+        windows.run(estimator, scenes.frames[0])
+        return [windows.finding.median(LENS, shape) for shape in ("16:9", "4:3", "3:4", "9:16")]
+
+    assert by_shape(lambda _, camera, _pose: ground(camera)) == pytest.approx([0] * 4, abs=0.01)
+    stretched = by_shape(lambda _, camera, _pose: ground(camera) * camera.height / camera.width)
+    assert stretched == pytest.approx([-10, 20, 113, 184], abs=0.5)
 
 
 @pytest.mark.parametrize(("estimator", "seen"), [(reads_the_row, 100), (needs_a_shadow, 0)])

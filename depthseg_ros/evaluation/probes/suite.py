@@ -7,7 +7,13 @@ from functools import partial
 import numpy as np
 
 from depthseg_ros.datasets.splits import spread
-from depthseg_ros.evaluation.probes import appearance, camera_pose, obstacles, size_and_position
+from depthseg_ros.evaluation.probes import (
+    appearance,
+    camera_pose,
+    camera_shape,
+    obstacles,
+    size_and_position,
+)
 from depthseg_ros.evaluation.probes.estimators import Estimator
 from depthseg_ros.evaluation.probes.findings import Finding
 from depthseg_ros.evaluation.probes.free_ground import FreeGround
@@ -37,6 +43,7 @@ def probe(
 ) -> Results:
     poses, colours = camera_pose.CameraPoses(scenes, object_class), appearance.Appearance(scenes)
     cues, seeing = size_and_position.SizeAndPosition(), obstacles.Obstacles()
+    windows = camera_shape.CameraShapes(scenes)
     tasks: list[Task] = []
     things: list[Prop] = []
     free_grounds: list[FreeGround] = []
@@ -47,6 +54,7 @@ def probe(
         )
         tasks += [
             partial(poses.run, estimator, frame),
+            partial(windows.run, estimator, frame),
             partial(colours.run, estimator, frame, depth),
         ]
         if spans_ground(depth, frame.camera, ground):
@@ -66,6 +74,7 @@ def probe(
         "obstacle_distance": poses.distance,
         "roll": poses.roll,
         "drift": poses.drift,
+        "camera_shape": windows.finding,
         "appearance": colours.finding,
         "parts": seeing.parts,
         "shapes": seeing.shapes,
@@ -84,6 +93,10 @@ def _figures(found: dict[str, Finding]) -> dict[str, float | None]:
     for change in (camera_pose.PITCH, camera_pose.ROLL, camera_pose.ZOOM):
         for told in (camera_pose.LENS, camera_pose.POSE):
             figures[f"Depth change (%), {change}, {told}"] = found["drift"].median(told, change)
+    for shape in camera_shape.SHAPES:
+        for told in (camera_pose.LENS, camera_pose.POSE):
+            farther = found["camera_shape"].median(told, shape)
+            figures[f"Farther by (%), {shape} window, {told}"] = farther
     for image in ("greyscale", "label colours"):
         figures[f"Depth change (%), {image}"] = found["appearance"].median(appearance.CHANGE, image)
     for shadow in (obstacles.WITH_SHADOW, obstacles.WITHOUT_SHADOW):

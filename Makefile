@@ -42,7 +42,8 @@ lint: .venv/.development
 
 # It installs nothing, so that it runs on a machine without a network.
 gpu-check:
-	$(INSTALLED) -m tools.gpu_check $(PEER:%=--peer=%) $(PATIENCE:%=--patience=%) $(if $(REHEARSE),--rehearse)
+	$(INSTALLED) -m tools.gpu_check $(MODEL:%=--model=%) $(PEER:%=--peer=%) \
+		$(PATIENCE:%=--patience=%) $(if $(REHEARSE),--rehearse)
 
 offline-kit: .venv/.runtime
 	$(BIN)/python -m tools.offline_kit $(KIT_OPTIONS)

@@ -26,7 +26,7 @@ class Parameters:
 class ModelParameters(Parameters):
     """What `Segmenter` loads, and where it runs it."""
 
-    model: str = parameter("indoor", "indoor, fast, outdoor, or the folder of a bundle.")
+    model: str = parameter("indoor", "indoor, indoor_large, fast, outdoor, or a bundle's folder.")
     backend: str = parameter("auto", "What runs the network; auto takes the fastest that works.")
     precision: str = parameter("auto", "auto, int8, fp16 or fp32.")
     threads: int = parameter(0, "Threads of the CPU back end; 0 uses every core.", ge=0)

@@ -70,12 +70,13 @@ def model_to_use(name: str, scratch: Path) -> tuple[str, str]:
     from depthseg_ros.bundle.folder import Bundle
     from depthseg_ros.errors import BundleError
 
+    bundle = Bundle(name)
     try:
-        Bundle(name).weights()
+        bundle.weights()
     except BundleError:
         from tools.random_encoder import with_random_encoder
 
-        folder = with_random_encoder(shutil.copytree(Bundle(name).folder, scratch / name))
+        folder = with_random_encoder(shutil.copytree(bundle.folder, scratch / bundle.folder.name))
         os.environ["DEPTHSEG_ENCODER_DIR"] = str(folder)
         return str(folder), f"The model is `{name}`, with a seeded random encoder: no download."
     return name, f"The model is `{name}`."
@@ -91,6 +92,9 @@ def main(
         list[Path] | None,
         typer.Option(exists=True, help="A torch.export program (.pt2) to time beside each frame."),
     ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="A shipped model's name; indoor by default.")
+    ] = None,
     patience: Annotated[float, typer.Option(min=0, help="Multiplies each time limit.")] = 1,
     rehearse: Annotated[
         bool, typer.Option(help="Run the steps on the CPU at small sizes, and write no file.")
@@ -102,10 +106,11 @@ def main(
         os.environ |= {"CUDA_VISIBLE_DEVICES": "", "DEPTHSEG_TEST_DEVICE": "cpu"}
     gpu = find_gpu()
     hardware = gpu.name if gpu else f"{platform.machine()} without a GPU"
-    path = results / f"{re.sub(r'[^a-z0-9_]+', '-', hardware.lower()).strip('-')}.md"
+    subject = f"{hardware} {model or ''}".lower()
+    path = results / f"{re.sub(r'[^a-z0-9_]+', '-', subject).strip('-')}.md"
     failures = []
     with tempfile.TemporaryDirectory() as scratch:
-        model, note = model_to_use("fast" if rehearse else "indoor", Path(scratch))
+        model, note = model_to_use(model or ("fast" if rehearse else "indoor"), Path(scratch))
         os.environ["DEPTHSEG_TEST_MODEL"] = model
         report = f"# {gpu or hardware}\n\n`make gpu-check` with {installed_versions()}. {note}\n"
         print(report, flush=True)

@@ -1,20 +1,29 @@
-"""Everything that a robot without a network needs, in one folder: wheels and the encoder."""
+"""Everything that a robot without a network needs, in one folder: wheels and encoders."""
 
 import platform
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import typer
 
-from depthseg_ros.bundle.architecture import EncoderSource
-from depthseg_ros.bundle.encoder_weights import FILE, encoder_weights
+from depthseg_ros.bundle.encoder_weights import encoder_weights, place_in
+from depthseg_ros.bundle.folder import Bundle, shipped_models
 from depthseg_ros.io.files import new_folder
 from trt_plugins.gpu import OLDEST_TRITON, triton_requirement
 
 _ROOT = Path(__file__).resolve().parent.parent
 _GLIBC_MINORS = range(35, 16, -1)  # Ubuntu 22.04's, and every older one
+
+
+def copy_encoders(models: Iterable[str], folder: Path) -> None:
+    encoders = (Bundle(model).model.architecture.encoder for model in models)
+    for encoder in filter(None, encoders):
+        place = place_in(folder, encoder)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(encoder_weights(encoder), place)
 
 
 def main(
@@ -23,12 +32,17 @@ def main(
     machine: str = platform.machine(),
     numpy: str = "numpy<2",
     cuda: int = 0,
+    model: list[str] | None = None,
 ) -> None:
-    """`python`, `machine` and `cuda` (the driver's major version, if any) are the robot's."""
+    """`python`, `machine` and `cuda` (the driver's major version, if any) are the robot's.
+
+    The kit has the encoder of each `model`, or by default those of all the shipped models.
+    """
     tags = [f"manylinux_2_{minor}_{machine}" for minor in _GLIBC_MINORS]
     target = [f"--platform={tag}" for tag in (*tags, f"manylinux2014_{machine}")]
     pip = [sys.executable, "-m", "pip", "--quiet"]
     with new_folder(folder) as kit:
+        copy_encoders(model or shipped_models(), kit / "encoder")
         wheels = kit / "wheels"
         subprocess.run([*pip, "wheel", "--no-deps", "-w", wheels, _ROOT], check=True)
         wanted = [
@@ -38,8 +52,6 @@ def main(
         download = [*pip, "download", "-d", str(wheels), f"--python-version={python}", *target]
         subprocess.run([*download, "--only-binary=:all:", *wheels.iterdir(), *wanted], check=True)
         (kit / "requirements.txt").write_text("\n".join(["depthseg_ros", *wanted, ""]), "utf-8")
-        (kit / "encoder").mkdir()
-        shutil.copyfile(encoder_weights(EncoderSource()), kit / "encoder" / FILE)
     print(f"Wrote {folder}. Copy it to the robot; docs/install.md has the steps there.")
 
 

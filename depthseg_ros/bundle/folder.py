@@ -112,8 +112,12 @@ class Bundle:
         return bytes(model.SerializeToString())
 
 
+def shipped_models() -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in resource("models").glob(f"*/{MANIFEST}")}
+
+
 def _locate(model: str | Path) -> Path:
-    shipped = {path.parent.name: path.parent for path in resource("models").glob(f"*/{MANIFEST}")}
+    shipped = shipped_models()
     folder = shipped[model] if isinstance(model, str) and model in shipped else Path(model)
     if not (folder.expanduser() / MANIFEST).is_file():
         raise BundleError(

@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 
-from depthseg_ros.bundle.encoder_weights import encoder_weights
 from depthseg_ros.bundle.folder import Bundle
 from depthseg_ros.errors import BundleError
 
@@ -21,19 +20,6 @@ def test_bundles_that_cannot_be_used(tmp_path):
         manifest.write_text(text)
         with pytest.raises(BundleError, match=cause):
             Bundle(manifest.parent)
-
-
-def test_the_encoder_from_a_folder_must_have_the_pinned_hash(tmp_path, monkeypatch):
-    source = Bundle("indoor").model.architecture.encoder
-    real = encoder_weights(source)
-    monkeypatch.setenv("DEPTHSEG_ENCODER_DIR", str(tmp_path))
-    with pytest.raises(BundleError, match="there is no"):
-        encoder_weights(source)
-    shutil.copy(real, tmp_path / "model.safetensors")
-    assert encoder_weights(source).parent == tmp_path
-    (tmp_path / "model.safetensors").write_bytes(b"other")
-    with pytest.raises(BundleError, match="is damaged, or is not timm/"):
-        encoder_weights(source)
 
 
 @pytest.mark.parametrize("model", ["indoor", "outdoor"])

@@ -13,7 +13,7 @@ from depthseg_ros.training.train import run_epoch
 
 _RUNS = {
     "indoor_start.yaml": ["augmentation.views=1", "frames=16"],
-    "indoor.yaml": ["start_from=null", "frames=10"],
+    "indoor_adapted.yaml": ["start_from=null", "frames=10"],
     "paper/baseline.yaml": ["schedule.batch_size=2", "frames=2"],
     "paper/3dn.yaml": ["schedule.batch_size=2", "frames=2"],
 }

@@ -3,11 +3,11 @@ extends: indoor.yaml
 name: fast
 start_from: indoor
 architecture:
-  input_size: [280, 210]
+  input_size: [266, 196]
   sigma: 0.4
 augmentation:
-  views: 4
+  poor_share: 0.3
 schedule:
-  epochs: 8
-  batch_size: 8
-  train_adapters: false
+  epochs: 4
+  teacher_share: 0.4
+extra_data: []

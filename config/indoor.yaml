@@ -1,29 +1,25 @@
-# The shipped `indoor` model. It goes on from the bundle of indoor_start.yaml.
+# The shipped `indoor` model: the bundle of indoor_adapted.yaml, taught by `indoor_large`.
+extends: indoor_adapted.yaml
 name: indoor
-start_from: bundles/indoor_start
+start_from: bundles/indoor_adapted
+teacher: indoor_large
 architecture:
-  input_size: [448, 336]
-  adapted_blocks: 9
-  camera_aware: true
-  sigma: 0.25
-  d0: 2.5
-  depth_range: [0.2, 20]
+  input_size: [406, 308]
+  brightens: true
 augmentation:
-  views: null
-  zoom: [0.85, 1.65]
-  stretch: 1.1
-  roll_degrees: 11
-  pitch_degrees: 5
+  zoom: [0.75, 1.65]
+  poor_share: 0.45
+  shapes: [0.56, 2.0]
+  reshaped_share: 0.25
+  squash: 1.75
+  lowest_camera: 0.2
 schedule:
-  epochs: 16
-  batch_size: 4
-  learning_rate: 4.0e-4
-  adapter_pace: 0.9
-  adapter_decay: 0.8
-  feature_dropout: 0.1
-  class_balance: 0.2
-  depth_loss: 3
-  freeze_norms: true
-  gradient_steps: [1, 4, 12]
-  tilt_loss: 2
-temperature: 1.35  # as fitted with indoor_holdout.yaml, since this run holds no frames out
+  epochs: 5
+  learning_rate: 3.0e-4
+  teacher_loss: 2
+  teacher_share: 0.6
+extra_data:
+  - folder: data/aims-slam
+    per_epoch: 25
+    terms: The images of aims-slam (CMU AI Maker Space) are under the MIT licence.
+temperature: null

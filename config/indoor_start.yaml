@@ -1,4 +1,4 @@
-# The first of the two runs that make `indoor`: the decoders, on the frozen encoder.
+# The first run towards the indoor models: the decoders, on the frozen encoder.
 name: indoor_start
 architecture:
   input_size: [448, 336]

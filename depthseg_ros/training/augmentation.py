@@ -16,7 +16,7 @@ from depthseg_ros.training.other_scenes import lowered, squashed
 from depthseg_ros.training.pasting import Cutout, paste
 
 # Shares of the random views, where the settings ask for them.
-_RESHAPED, _SQUASHED, _LOWERED = 0.35, 0.4, 0.2
+_SQUASHED, _LOWERED = 0.4, 0.2
 
 _LIGHT = (0.02, 0.3)
 _NOISE = (1.5, 6)  # grey levels
@@ -86,7 +86,7 @@ def _reframe(
     camera, size = frame.camera, np.array(frame.camera.size)
     stretch = settings.stretch ** rng.uniform(-1, 1)
     zoom, window = _log_uniform(settings.zoom, rng), size
-    if settings.shapes and rng.random() < _RESHAPED:
+    if settings.shapes and rng.random() < settings.reshaped_share:
         aspect = _log_uniform(settings.shapes, rng)
         window = np.minimum(size, size[::-1] * (aspect, 1 / aspect)).astype(int)
         zoom = min(zoom, zoom ** (window.prod() / size.prod()))  # a narrow window zooms by itself

@@ -43,8 +43,24 @@ class Augmentation(Settings):
     paste_classes: tuple[str, ...] = ()
     poor_share: Share = 0
     shapes: tuple[PositiveFloat, PositiveFloat] | None = None
+    reshaped_share: Share = 0.35
     squash: float = Field(default=1, ge=1)
     lowest_camera: PositiveFloat | None = None
+
+
+class ExtraData(Settings):
+    """`classes` maps the folder's own to those of the model that each may be.
+
+    Without any, the folder holds bare images, which only a teacher labels.
+    """
+
+    folder: str
+    per_epoch: PositiveInt
+    terms: str
+    classes: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = Field(
+        default_factory=dict
+    )
+    augmentation: Augmentation = Augmentation()
 
 
 class Schedule(Settings):
@@ -63,6 +79,8 @@ class Schedule(Settings):
     freeze_norms: bool = False
     depth_in_metres: bool = False
     iou_loss: NonNegativeFloat = 1
+    teacher_loss: NonNegativeFloat = 1
+    teacher_share: Share = 1
     sensor_share: Share = 0.5
     sensor_faults: bool = True
     train_adapters: bool = True
@@ -82,6 +100,8 @@ class TrainingConfig(Settings):
     schedule: Schedule = Schedule()
     start_from: str | None = None
     fill_depth: bool = False
+    teacher: str | None = None
+    extra_data: tuple[ExtraData, ...] = ()
     classes: Literal["all", "kitti11"] = "all"
     frames: PositiveInt | None = None
     holdout: float = Field(default=0, ge=0, lt=1)
@@ -98,6 +118,12 @@ class TrainingConfig(Settings):
             )
         if self.fill_depth and (self.augmentation.views or not self.start_from):
             raise ValueError("fill_depth needs start_from, and augmentation.views must be null")
+        if self.fill_depth and self.augmentation.lowest_camera:
+            raise ValueError("lowest_camera needs measured depth everywhere, and so no fill_depth")
+        if (self.teacher or self.extra_data) and self.augmentation.views:
+            raise ValueError("with a teacher or extra_data, augmentation.views must be null")
+        if not self.teacher and not all(extra.classes for extra in self.extra_data):
+            raise ValueError("extra_data without classes needs a teacher")
         if self.schedule.tilt_loss and not architecture.camera_aware:
             raise ValueError("tilt_loss needs a camera_aware architecture")
         return self

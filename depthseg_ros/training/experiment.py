@@ -1,6 +1,7 @@
 """Everything a run is made of, built from its configuration and dataset."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,11 @@ from depthseg_ros.bundle.manifest import Model
 from depthseg_ros.datasets import Dataset
 from depthseg_ros.datasets.splits import hold_out, spread
 from depthseg_ros.errors import InputError
+from depthseg_ros.labels import indices_of
 from depthseg_ros.training.adapters import block_of
 from depthseg_ros.training.config import TrainingConfig
+from depthseg_ros.training.depth_filler import DepthFiller
+from depthseg_ros.training.extra_data import ExtraFrames, label_groups
 from depthseg_ros.training.feature_cache import FeatureCache
 from depthseg_ros.training.frames import Frames, Load
 from depthseg_ros.training.learners import build_learner
@@ -51,7 +55,15 @@ class Experiment:
         if not self.names:
             raise InputError(f"holdout {config.holdout} leaves no frame to train on")
         self._base = base = Bundle(config.start_from) if config.start_from else None
-        self.model = self._describe(base)
+        teacher = Bundle(config.teacher) if config.teacher else None
+        self.model = self._describe(base, teacher)
+        self.label_groups = label_groups(config.extra_data, self.model)
+        self._extras = [
+            ExtraFrames(extra, self.model, self.label_groups) for extra in config.extra_data
+        ]
+        self._teacher = (
+            Teacher(teacher, self.model, config.schedule.teacher_share) if teacher else None
+        )
 
         half = _has_fast_bfloat16()
         self.accelerator = Accelerator(
@@ -68,9 +80,9 @@ class Experiment:
             self.learner, self.model, config.schedule, dataset.depth_protocol
         )
 
-        teacher = Teacher(base) if base and config.fill_depth else None
+        filler = DepthFiller(base) if base and config.fill_depth else None
         self._viewer = Viewer(
-            self.model, config.augmentation, self._cutouts(), dataset.pose, teacher
+            self.model, config.augmentation, self._cutouts(), dataset.pose, filler
         )
         self._cache = None
         if config.augmentation.views:
@@ -81,7 +93,8 @@ class Experiment:
         return Frames(self.dataset.load, names, self._viewer, self._cache)
 
     def training_frames(self) -> Frames:
-        return Frames(self._load_for_training, self.names, self._viewer, self._cache)
+        viewer = replace(self._viewer, teacher=self._teacher)
+        return Frames(self._load_for_training, self.names, viewer, self._cache, self._extras)
 
     def int8_ranges(self, frames: Frames) -> dict[str, Tensor]:
         ranges, base = self.learner.int8_ranges(frames.sample_images(_INT8_VIEWS)), self._base
@@ -110,14 +123,22 @@ class Experiment:
             groups.append({"params": parameters, "pace": schedule.adapter_pace * slower})
         return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
 
-    def _describe(self, base: Bundle | None) -> Model:
+    def _describe(self, base: Bundle | None, teacher: Bundle | None) -> Model:
         dataset = self.dataset
         data, terms = f"{len(self.names)} frames of {dataset.name}'s training split.", dataset.terms
         if dataset.provenance:
             data += f" {dataset.provenance}"
-        if base and base.model.terms != terms:
+        for extra in self.config.extra_data:
+            labels = "with coarse labels" if extra.classes else "without labels"
+            data += f" Images of {Path(extra.folder).name}, {labels}."
+            terms += f"\n\n{extra.terms}"
+        if base and base.model.terms not in terms:
             data += f" It started from `{base.model.name}`: {base.model.data}"
             terms += f"\n\n{base.model.terms}"
+        if teacher:
+            data += f" Its views were also model-labelled, by `{teacher.model.name}`."
+            if teacher.model.terms not in terms:
+                terms += f"\n\n{teacher.model.terms}"
         return Model(
             name=self.config.name,
             classes=dataset.class_names,
@@ -130,9 +151,10 @@ class Experiment:
 
     def _cutouts(self) -> list[list[Cutout]]:
         dataset, classes = self.dataset, self.config.augmentation.paste_classes
-        if unknown := ", ".join(sorted(set(classes) - set(dataset.class_names))):
+        found = {name: indices_of(dataset.class_names, name) for name in classes}
+        if unknown := ", ".join(sorted(name for name in classes if not found[name])):
             raise InputError(f"paste_classes: {dataset.name} has no class {unknown}")
-        indices = [dataset.class_names.index(name) for name in classes]
+        indices = [index for name in classes for index in found[name]]
         return collect_cutouts(map(self._load_for_training, self.names), indices) if indices else []
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,7 @@ from depthseg_ros.datasets.labelled_frame import LabelledFrame
 from depthseg_ros.geometry.ground import CameraPose
 from depthseg_ros.labels import UNLABELLED
 from depthseg_ros.training.config import Augmentation
+from depthseg_ros.training.extra_data import ExtraFrames
 from depthseg_ros.training.feature_cache import FeatureCache
 from depthseg_ros.training.views import Batch, Viewer
 
@@ -23,12 +25,23 @@ Load = Callable[[str], LabelledFrame]
 
 
 class Frames:
-    """Without a cache, every view is made when it is asked for."""
+    """Without a cache, every view is made when it is asked for.
+
+    An epoch's indices count through the named frames, and then through its share of `extras`.
+    """
 
     def __init__(
-        self, load: Load, names: Sequence[str], viewer: Viewer, cache: FeatureCache | None
+        self,
+        load: Load,
+        names: Sequence[str],
+        viewer: Viewer,
+        cache: FeatureCache | None,
+        extras: Sequence[ExtraFrames] = (),
     ) -> None:
         self._load, self._names, self._viewer, self._cache = load, names, viewer, cache
+        self._extra_slots = [
+            (extra, slot) for extra in extras for slot in range(extra.settings.per_epoch)
+        ]
         self._keys = []
         self.label_counts = np.zeros(UNLABELLED + 1)
         self._poses = []
@@ -44,7 +57,7 @@ class Frames:
         self.digest = digest.hexdigest()
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self._names) + len(self._extra_slots)
 
     def coverage(self) -> Coverage:
         """What the frames span, but for their most extreme, widened by the augmentation."""
@@ -69,7 +82,7 @@ class Frames:
         return (self._have_dense_depth and augmentation.lowest_camera) or np.inf
 
     def evenly_spaced(self, count: int) -> list[int]:
-        return sorted(set(np.linspace(0, len(self) - 1, count).astype(int).tolist()))
+        return sorted(set(np.linspace(0, len(self._names) - 1, count).astype(int).tolist()))
 
     def sample_images(self, count: int) -> Iterator[Tensor]:
         """Of at most so many frames, the view that the first epoch could show."""
@@ -77,8 +90,8 @@ class Frames:
         for index in self.evenly_spaced(count):
             yield self.augmented([index], 0, rng, torch.device("cpu"))["image"]
 
-    def plain(self, indices: Sequence[int], device: torch.device) -> Batch:
-        return _collate([self._view(i, 0, np.random.default_rng(0)) for i in indices], device)
+    def plain(self, indices: Sequence[int], device: torch.device, seed: int = 0) -> Batch:
+        return _collate([self._view(i, 0, np.random.default_rng(seed)) for i in indices], device)
 
     def augmented(
         self, indices: Sequence[int], epoch: int, rng: np.random.Generator, device: torch.device
@@ -90,7 +103,25 @@ class Frames:
                 return (index + epoch) % views
             return int(rng.integers(2)) + 2 * (rng.random() > _PLAIN_SHARE)
 
-        return _collate([self._view(index, choose(index), rng) for index in indices], device)
+        def view_of(index: int) -> Batch:
+            if index < len(self._names):
+                return self._view(index, choose(index), rng)
+            return self._extra_view(index - len(self._names), epoch, choose(index), rng)
+
+        return _collate(list(map(view_of, indices)), device)
+
+    def _extra_view(self, index: int, epoch: int, view: int, rng: np.random.Generator) -> Batch:
+        """Its camera is unknown, so no pose is assumed and no depth is filled in."""
+        extra, slot = self._extra_slots[index]
+        viewer = replace(
+            self._viewer,
+            augmentation=extra.settings.augmentation,
+            cutouts=(),
+            mounted_pose=None,
+            filler=None,
+        )
+        tensors = viewer.view(extra.load(slot, epoch), view, rng)
+        return tensors | {"filled_depth": tensors["depth"]} if self._viewer.filler else tensors
 
     def _view(self, index: int, view: int, rng: np.random.Generator) -> Batch:
         load = partial(self._load, self._names[index])

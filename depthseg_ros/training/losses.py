@@ -36,6 +36,26 @@ def segmentation_loss(
     return cross_entropy + iou_weight * _mean(missed, area > 0)
 
 
+def coarse_loss(logits: Tensor, shares: Tensor, members: Tensor) -> Tensor:
+    """Cross-entropy that accepts any class within a coarse label.
+
+    `shares` is (N, H, W, labels), and `members` (labels, classes) has 1 for each class of a label.
+    """
+    within = logits.permute(0, 2, 3, 1).float().softmax(-1) @ members.T
+    return -(shares * within.clamp(min=1e-9).log()).sum() / shares.sum().clamp(min=1)
+
+
+def teacher_loss(logits: Tensor, taught: Tensor, allowed: Tensor) -> Tensor:
+    """The divergence from a teacher's probabilities, once they are cut down to the `allowed` ones.
+
+    Both are (N, H, W, classes). Cells that the teacher left at 0 do not count.
+    """
+    target = functional.normalize(taught * allowed, p=1, dim=-1)
+    log_probability = logits.permute(0, 2, 3, 1).float().log_softmax(-1)
+    divergence = functional.kl_div(log_probability, target, reduction="none").sum(-1)
+    return _mean(divergence, target.sum(-1) > 0)
+
+
 def depth_loss(
     depth: Tensor, target: Tensor, gradient_weight: float, steps: Sequence[int] = (1,)
 ) -> Tensor:

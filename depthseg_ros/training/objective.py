@@ -1,5 +1,7 @@
 """The losses of one batch."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -11,6 +13,7 @@ from depthseg_ros.labels import indices_of
 from depthseg_ros.training import losses
 from depthseg_ros.training.augmentation import degrade_depth
 from depthseg_ros.training.config import Schedule
+from depthseg_ros.training.extra_data import Group
 from depthseg_ros.training.learner import NetworkOutputs
 from depthseg_ros.training.views import Batch
 
@@ -18,8 +21,15 @@ _HEIGHT_WEIGHT = 0.1
 
 
 class Objective:
-    def __init__(self, model: Model, schedule: Schedule, label_counts: Array) -> None:
+    def __init__(
+        self, model: Model, schedule: Schedule, label_counts: Array, groups: Sequence[Group] = ()
+    ) -> None:
+        """`groups` says what each label id stands for, if some are coarse."""
         self._model, self._schedule = model, schedule
+        coarse = groups[len(model.classes) :]
+        self._members = torch.zeros(len(coarse), len(model.classes))
+        for row, group in zip(self._members, coarse, strict=True):
+            row[list(group)] = 1
         counts = torch.from_numpy(label_counts[: len(model.classes)]).float()
         self._class_weights = (counts / counts.sum()).clamp(min=1e-4) ** -schedule.class_balance
 
@@ -36,12 +46,10 @@ class Objective:
     def losses(self, outputs: NetworkOutputs, batch: Batch) -> dict[str, Tensor]:
         """Each term, with its weight applied."""
         logits, log_depth = outputs.logits, outputs.log_depth
-        schedule, terms = self._schedule, {}
+        schedule = self._schedule
+        terms: dict[str, Tensor] = {}
         if logits is not None:
-            weights = self._class_weights.to(logits.device)
-            terms["label"] = losses.segmentation_loss(
-                logits, batch["labels"], weights, schedule.iou_loss
-            )
+            terms |= self._label_losses(logits, batch)
         if log_depth is not None:
             if schedule.tilt_loss:
                 tilt = losses.tilt_loss(log_depth, batch["camera"], batch["ground"], batch["down"])
@@ -59,6 +67,20 @@ class Objective:
         if outputs.height is not None and outputs.log_height_error is not None:
             loss = losses.height_loss(outputs.height, outputs.log_height_error, batch["heights"])
             terms["height"] = _HEIGHT_WEIGHT * loss
+        return terms
+
+    def _label_losses(self, logits: Tensor, batch: Batch) -> dict[str, Tensor]:
+        schedule, labels, classes = self._schedule, batch["labels"], len(self._model.classes)
+        weights, members = self._class_weights.to(logits.device), self._members.to(logits.device)
+        terms = {"label": losses.segmentation_loss(logits, labels, weights, schedule.iou_loss)}
+        allowed = logits.new_ones(())
+        if len(members):
+            coarse = losses.class_shares(labels, classes + len(members))[..., classes:]
+            terms["coarse"] = losses.coarse_loss(logits, coarse, members)
+            allowed = 1 - coarse @ (1 - members)
+        if "taught" in batch:
+            divergence = losses.teacher_loss(logits, batch["taught"], allowed)
+            terms["teacher"] = schedule.teacher_loss * divergence
         return terms
 
     def _depth_target(self, batch: Batch) -> Tensor:

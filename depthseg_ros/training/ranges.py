@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from depthseg_ros.bundle.folder import RANGE_PREFIX, Bundle
 from depthseg_ros.nn.encoder import Encoder
 
-_EXACT_BLOCKS = 2  # on a blank wall, these must keep the faint difference that position makes
+_EXACT_BLOCKS = 1  # on a blank wall, the first must keep the faint difference that position makes
 
 
 def input_ranges(encoder: Encoder, images: Iterable[Tensor]) -> dict[str, Tensor]:

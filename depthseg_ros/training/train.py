@@ -41,7 +41,9 @@ def train(experiment: Experiment, run: Path) -> None:
         progress = _resume(experiment, frames, run, optimiser)
         if progress.is_calibrated:
             return
-        objective = Objective(experiment.model, config.schedule, frames.label_counts)
+        objective = Objective(
+            experiment.model, config.schedule, frames.label_counts, experiment.label_groups
+        )
         epochs, monitor = config.schedule.epochs, None
         if accelerator.is_main_process:
             config.save(run / CONFIG)
@@ -148,8 +150,11 @@ def _calibrated(
 ) -> Checkpoint:
     """The finished run, with what export needs to know of the data."""
     learner, temperature = experiment.learner, experiment.config.temperature
-    if temperature is None:
-        temperature = experiment.validation.best_temperature(held_out) if held_out else 1.0
+    if temperature is None and held_out:
+        temperature = experiment.validation.best_temperature(held_out)
+    elif temperature is None:
+        has_teacher = experiment.config.teacher is not None
+        temperature = experiment.validation.teachers_temperature(frames) if has_teacher else 1.0
     model = progress.model.model_copy(update={"coverage": frames.coverage()})
     progress = progress.model_copy(update={"model": model, "temperature": temperature})
     finished = Checkpoint.capture(progress, learner.trained, optimiser)

@@ -23,8 +23,9 @@ from depthseg_ros.training.views import LABEL_SAMPLES, Batch
 
 _BATCH = 4
 _PICTURES = 4
+_TAUGHT_VIEWS = 100
 _DEPTH_STEP = 1.1  # between neighbouring cells, at an edge in depth
-_TEMPERATURES: list[float] = np.geomspace(0.5, 2, 15).round(3).tolist()
+_TEMPERATURES: list[float] = np.geomspace(0.5, 2, 29).round(3).tolist()
 
 
 class _Labelled(NamedTuple):
@@ -91,6 +92,20 @@ class Validation:
                     given = _labelled(logits / temperature)
                     reliability.add(truth, given.labels, given.confidence)
         return min(tried, key=lambda temperature: tried[temperature].error)
+
+    def teachers_temperature(self, frames: Frames) -> float:
+        """The one that makes the network as confident as its teacher, on the same frames."""
+        excess = dict.fromkeys(_TEMPERATURES, 0.0)
+        for index in frames.evenly_spaced(_TAUGHT_VIEWS):
+            batch = frames.plain([index], self._device, seed=index)
+            logits = self._run(batch, self._sources(frames)[0]).logits
+            if logits is not None and (taught := float(batch["taught"].amax(-1).mean())):
+                for temperature in excess:
+                    own = (logits.float() / temperature).softmax(1).amax(1).mean()
+                    excess[temperature] += float(own) - taught
+        if not any(excess.values()):
+            return 1.0
+        return min(excess, key=lambda temperature: abs(excess[temperature]))
 
     def pictures(self, frames: Frames) -> Array:
         """For a few frames, a row each: the true labels, the network's and estimated depth."""

@@ -16,6 +16,7 @@ from depthseg_ros.geometry.resampling import nearest_valid, resize_image, resize
 from depthseg_ros.low_light import brightened
 from depthseg_ros.training.augmentation import degrade_image, make_view
 from depthseg_ros.training.config import Augmentation
+from depthseg_ros.training.depth_filler import DepthFiller
 from depthseg_ros.training.pasting import Cutout
 from depthseg_ros.training.teacher import Teacher
 
@@ -30,7 +31,8 @@ class Viewer:
     augmentation: Augmentation
     cutouts: Sequence[Sequence[Cutout]]
     mounted_pose: CameraPose | None
-    teacher: Teacher | None
+    filler: DepthFiller | None = None
+    teacher: Teacher | None = None
 
     def pose_of(self, frame: LabelledFrame) -> CameraPose | None:
         if not self.model.architecture.camera_aware:
@@ -42,12 +44,16 @@ class Viewer:
         """View 0 is the frame as it is and view 1 its mirror image; later ones are random."""
         architecture = self.model.architecture
         frame = replace(frame, pose=self.pose_of(frame))
-        taught = {}
-        if self.teacher:
-            filled = self.teacher.filled(frame)
+        filled = None
+        if self.filler:
+            filled = self.filler.filled(frame)
             filled = make_view(filled, view, self.augmentation, self.cutouts, deepcopy(rng))
-            taught["filled_depth"] = nearest_valid(filled.depth, architecture.grid_size)
         frame = make_view(frame, view, self.augmentation, self.cutouts, rng)
+        taught = (
+            {"filled_depth": nearest_valid(filled.depth, architecture.grid_size)} if filled else {}
+        )
+        if self.teacher:
+            taught["taught"] = self.teacher.probabilities(frame, rng)
         rgb, poor_share = frame.rgb, self.augmentation.poor_share
         if view >= 2 and poor_share and rng.random() < poor_share:
             rgb = degrade_image(rgb, rng)

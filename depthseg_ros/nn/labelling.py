@@ -9,8 +9,9 @@ _LEVELS = 65535  # with 8 bits of class beside it, this still fits a float32 exa
 def class_probabilities(logits: Tensor) -> Tensor:
     """(1, classes, H, W) to (H, W, classes)."""
     _, classes, height, width = logits.shape
+    rows = logits.permute(0, 2, 3, 1).reshape(-1, classes)
     # `bundle.blending` finds this softmax in an exported graph, and expects a row for each cell.
-    return logits[0].float().flatten(1).T.softmax(1).view(height, width, classes)
+    return rows.float().softmax(1).view(height, width, classes)
 
 
 def label_pixels(logits: Tensor, scale: int) -> tuple[Tensor, Tensor]:
@@ -31,7 +32,7 @@ def most_probable(probabilities: Tensor, scale: int) -> tuple[Tensor, Tensor]:
     points = rows[:, None] * width + columns
     corners = torch.stack([points[:-1, :-1], points[:-1, 1:], points[1:, :-1], points[1:, 1:]], -1)
     corners = corners.view(-1, 4)
-    candidates = probability.argmax(1)[corners]
+    candidates = _winners(probability)[corners]
 
     far = (torch.arange(scale, device=device) + 0.5) / scale
     sides = torch.stack([1 - far, far])
@@ -49,3 +50,10 @@ def most_probable(probabilities: Tensor, scale: int) -> tuple[Tensor, Tensor]:
     best = best.reshape((height + 1) * scale, -1)[margin:-margin, margin:-margin]
     level = (best / 256).floor()
     return (best - level * 256).to(torch.uint8), (level / 256).floor().to(torch.uint8)
+
+
+def _winners(probability: Tensor) -> Tensor:
+    """Each row's best class. An argmax would become a sort in OpenVINO."""
+    is_best = probability >= probability.amax(1, keepdim=True)
+    classes = torch.arange(probability.shape[1], device=probability.device)
+    return (is_best.float() * classes.float()).amax(1).long()

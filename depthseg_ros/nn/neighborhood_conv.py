@@ -83,8 +83,10 @@ class NeighborhoodConv2d(nn.Module):
 def _blend(pixels: Tensor, group: TapGroup) -> Tensor:
     weights = group.weights.to(pixels.dtype)
     if torch.onnx.is_in_onnx_export():  # ONNX has no weighted gather
-        loads = zip(group.pixels.unbind(1), weights.split(1, 1), strict=True)
+        loads = zip(group.pixels.unbind(), weights[..., None].unbind(), strict=True)
         first, *others = (pixels.index_select(0, index) * weight for index, weight in loads)
         blended: Tensor = sum(others, first)
         return blended
-    return functional.embedding_bag(group.pixels, pixels, per_sample_weights=weights, mode="sum")
+    return functional.embedding_bag(
+        group.pixels.T, pixels, per_sample_weights=weights.T, mode="sum"
+    )

@@ -34,12 +34,12 @@ class TapGroup(NamedTuple):
     """Taps that need equally many loads: 2 on the kernel's axes, 4 elsewhere."""
 
     taps: Tensor  # row-major positions in the kernel
-    pixels: Tensor  # (output pixels * taps, loads), into the flattened batch
+    pixels: Tensor  # (loads, output pixels * taps), into the flattened batch
     weights: Tensor  # as `pixels`: bilinear weight times locality
 
 
 class _AxisLoads(NamedTuple):
-    position: Tensor  # (batch, rows, columns, taps, loads), clamped into the image
+    position: Tensor  # (taps, loads, output pixels), clamped into the image
     blend: Tensor
     inside: Tensor
 
@@ -71,17 +71,26 @@ def _plan(depth: Tensor, focal_ratio: Tensor, window: Window, variant: Variant) 
     size, stride, dilation, sigma, d0 = window
     batch, height, width = depth.shape
     depth = torch.where((depth > 0) & (depth < torch.inf), depth, d0)
-    centre = depth[:, ::stride, ::stride, None]
+    centre = depth[:, ::stride, ::stride]
     # The floor keeps the gradient of the division finite; the clamp has saturated long before.
-    scale = d0 * focal_ratio.view(-1, 1, 1, 1) / centre.clamp(min=1e-6)
+    scale = d0 * focal_ratio.view(-1, 1, 1) / centre.clamp(min=1e-6)
     radius = dilation * scale.clamp(1 / MAX_SCALE, MAX_SCALE)
     if variant.scale == "discrete":
         radius = (radius + 0.5).floor().clamp(min=1)
     elif variant.scale == "none":
         radius = torch.full_like(radius, dilation)
-    rows = torch.arange(0, height, stride, device=depth.device).view(1, -1, 1, 1)
-    columns = torch.arange(0, width, stride, device=depth.device).view(1, 1, -1, 1)
-    first_pixel = torch.arange(batch, device=depth.device).view(-1, 1, 1, 1, 1) * height * width
+
+    # Output pixels are one axis, and the last: a CPU vectorises along that one alone.
+    images, rows, columns = (
+        place.flatten()
+        for place in torch.meshgrid(
+            torch.arange(batch, device=depth.device),
+            torch.arange(0, height, stride, device=depth.device),
+            torch.arange(0, width, stride, device=depth.device),
+            indexing="ij",
+        )
+    )
+    centre, radius = centre.flatten(), radius.flatten()
 
     # Counted on the device: a list would be copied from the host, which a CUDA graph cannot hold.
     half = size // 2
@@ -91,27 +100,32 @@ def _plan(depth: Tensor, focal_ratio: Tensor, window: Window, variant: Variant) 
     for down, across in [(middle, sides), (sides, middle), (sides, sides)] if half else []:
         y = _axis_loads(rows, radius, down, height)
         x = _axis_loads(columns, radius, across, width)
-        pixels = _pair(torch.add, y.position * width + first_pixel, x.position)
+        pixels = _pair(torch.add, (images * height + y.position) * width, x.position)
         blend = _pair(torch.mul, y.blend, x.blend)
-        step = (depth.flatten()[pixels] - centre[..., None]) / sigma
-        locality = _LOCALITIES[variant.locality]((step * blend).sum(-1, keepdim=True))
+        loaded = depth.flatten().index_select(0, pixels.flatten()).view_as(pixels)
+        step = (loaded - centre) / sigma
+        locality = _LOCALITIES[variant.locality]((step * blend).sum(1, keepdim=True))
         weights = _pair(torch.mul, y.blend * y.inside, x.blend * x.inside) * locality
         taps = ((down[:, None] + half) * size + across + half).flatten()
-        groups.append(TapGroup(taps, pixels.flatten(0, 3), weights.flatten(0, 3)))
+        groups.append(TapGroup(taps, _by_load(pixels), _by_load(weights)))
     return groups
 
 
 def _axis_loads(centre: Tensor, radius: Tensor, steps: Tensor, length: int) -> _AxisLoads:
     # Offsets stay apart from the integer centre, so precision does not fall across the image.
-    offset = (radius * steps.to(radius.dtype)).unsqueeze(-1)
+    offset = steps.to(radius.dtype).view(-1, 1, 1) * radius
     whole = offset.detach().floor()
-    index, blend = centre.unsqueeze(-1) + whole.long(), 1 - (offset - whole)
+    index, blend = centre + whole.long(), 1 - (offset - whole)
     if len(steps) > 1:  # the middle step, which comes alone, lands on a pixel
-        index, blend = torch.cat([index, index + 1], -1), torch.cat([blend, 1 - blend], -1)
+        index, blend = torch.cat([index, index + 1], 1), torch.cat([blend, 1 - blend], 1)
     return _AxisLoads(index.clamp(0, length - 1), blend, (index >= 0) & (index < length))
+
+
+def _by_load(planned: Tensor) -> Tensor:
+    return planned.permute(1, 2, 0).flatten(1)
 
 
 def _pair(combine: Callable[[Tensor, Tensor], Tensor], y: Tensor, x: Tensor) -> Tensor:
     """Combine every tap and load down the image with every one across it."""
-    paired = combine(y[..., :, None, :, None], x[..., None, :, None, :])
-    return paired.flatten(-2).flatten(-3, -2)
+    paired = combine(y[:, None, :, None], x[None, :, None, :])
+    return paired.flatten(2, 3).flatten(0, 1)

@@ -82,7 +82,7 @@ def test_layers_of_one_window_share_a_plan():
     layer, _, depth = random_case(LAYERS[0], 0)
     shared = SharedDepth(depth)
     assert shared.plan(layer.window) is shared.plan(layer.window)
-    loads = sum(len(group.taps) * group.pixels.shape[1] for group in shared.plan(layer.window))
+    loads = sum(len(group.taps) * len(group.pixels) for group in shared.plan(layer.window))
     assert loads + 1 == 25
 
 

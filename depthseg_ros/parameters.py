@@ -66,6 +66,7 @@ class StreamParameters(Parameters):
         "", "A picture that is white where the camera sees the robot itself, and black elsewhere."
     )
     smoothing: bool = parameter(True, "Steady the labels by carrying them from frame to frame.")
+    sharp_edges: bool = parameter(True, "Move borders between labels onto a depth image's edges.")
     estimated_points: bool = parameter(False, "Use estimated depth too in objects and clouds.")
     object_classes: str | list[str] = parameter(
         "auto",

@@ -12,12 +12,12 @@ import numpy as np
 
 from depthseg_ros.arrays import Array, size_of
 from depthseg_ros.backends import open_backend
-from depthseg_ros.backends.contract import Labelled
 from depthseg_ros.bundle.folder import Bundle
 from depthseg_ros.classes import ClassChoice, Classes
 from depthseg_ros.depth.estimate_channels import EstimateChannel
 from depthseg_ros.depth.fusion import Grids, fuse
 from depthseg_ros.depth.posed_depth import posed_depth
+from depthseg_ros.depth.sharp_edges import sharpen
 from depthseg_ros.errors import BackendError, InputError, NoDepthError
 from depthseg_ros.frame import Frame
 from depthseg_ros.geometry.camera import Camera
@@ -149,9 +149,23 @@ class Segmenter:
             watch.lap("fuse")
             labelled = self._backend.segment(depth, measured, lens, blend)
             watch.lap("segment")
+        columns, confidence = map(view.turned_back, (labelled.labels, labelled.confidence))
+        if (
+            memory.sharp_edges
+            and readings.source == "sensor"
+            and labelled.probabilities is not None
+        ):
+            sharpen(
+                columns,
+                confidence,
+                probabilities=view.turned_back(labelled.probabilities),
+                cell_depth=view.turned_back(depth),
+                depth=readings.images[0],
+            )
         memory.learn(view, readings, estimate, labelled)
 
-        labels, confidence = self._final_labels(labelled, view)
+        unseen = None if view.unseen is None else view.turned_back(view.unseen)
+        labels, confidence = self._final_labels(columns, confidence, unseen)
         grids = Grids(view.turned_back(estimate), view.turned_back(readings.sensed))
         return Segmentation(
             depth_source=readings.source,
@@ -163,12 +177,12 @@ class Segmenter:
             problems={**frame.problems, **readings.doubts, **view.problems},
             grids=grids if architecture.estimator else None,
             features=features,
-            _labels=view.turned_back(labels),
-            _confidence=view.turned_back(confidence),
+            _labels=labels,
+            _confidence=confidence,
             _estimate=view.turned_back(scaled),
             _readings=readings.images,
             _ignored=None if view.ignored is None else view.turned_back(view.ignored),
-            _unseen=None if view.unseen is None else view.turned_back(view.unseen),
+            _unseen=unseen,
             _points=frame.points,
             _rules=self._rules,
         )
@@ -191,11 +205,13 @@ class Segmenter:
         depth: Array = channels[EstimateChannel.DEPTH]
         return depth
 
-    def _final_labels(self, labelled: Labelled, view: View) -> tuple[Array, Array]:
-        labels, confidence = self.classes.labels_of(labelled.labels), labelled.confidence
+    def _final_labels(
+        self, columns: Array, confidence: Array, unseen: Array | None
+    ) -> tuple[Array, Array]:
+        labels = self.classes.labels_of(columns)
         if self._threshold:
             labels[confidence < 255 * self._threshold] = UNLABELLED
-        if view.unseen is not None:
-            unseen = resize_mask(view.unseen, size_of(labels))
+        if unseen is not None:
+            unseen = resize_mask(unseen, size_of(labels))
             labels[unseen], confidence[unseen] = UNLABELLED, 0
         return labels, confidence

@@ -7,6 +7,7 @@ PACKAGE = Path(__file__).parent.parent / "depthseg_ros"
 # Each may import those before it.
 ORDER = (
     *("errors", "arrays", "labels", "colours", "resources", "settings", "parameters"),
+    "low_light",
     *("geometry", "depth", "messages", "io", "sync.roles", "frame", "sync", "io.bags", "sources"),
     *(
         "datasets",

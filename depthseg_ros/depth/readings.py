@@ -41,6 +41,13 @@ class DepthImage:
         """As `metres`, with the reading nearest the centre of each cell of a coarser grid."""
         return self._in_metres(nearest_valid(self.values, size, self._limit))
 
+    def at(self, rows: Array, columns: Array, size: tuple[int, int]) -> Array:
+        """As `metres`, in N blocks of an image of `size`, each given by its rows and columns."""
+        width, height = self.size
+        rows = ((rows + 0.5) * (height / size[1])).astype(np.intp)
+        columns = ((columns + 0.5) * (width / size[0])).astype(np.intp)
+        return self._in_metres(self.values.take(width * rows[:, :, None] + columns[:, None, :]))
+
     @property
     def density(self) -> float:
         """About the share of its pixels that have a reading."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from depthseg_ros.arrays import Array, size_of
 
-_DENSE = 0.2  # of the pixels; such an image's holes are patches, so a few probes find their rims
+DENSE = 0.2  # of the pixels; such an image's holes are patches, so a few probes find their rims
 _PROBES = 2  # to each side of a cell's centre
 
 
@@ -44,7 +44,7 @@ def nearest_valid(depth: Array, size: tuple[int, int], below: float = math.inf) 
     cells: Array = pixels.take(_centres(size_of(depth), size))
     empty = np.flatnonzero(~((cells > 0) & (cells < below)))
     if len(empty):
-        dense = len(empty) < (1 - _DENSE) * cells.size
+        dense = len(empty) < (1 - DENSE) * cells.size
         row_starts, columns = _windows(size_of(depth), size, dense)
         found = pixels.take(row_starts[empty // size[0]] + columns[empty % size[0]])
         valid = (found > 0) & (found < below)

@@ -42,8 +42,12 @@ class CameraMemory:
         if parameters.rotation != "auto" and parameters.rotation % 90:
             raise InputError(f"rotation must be auto, 0, 90, 180 or 270, not {parameters.rotation}")
         self._model, self._parameters, self._ignore_mask = model, parameters, ignore_mask
-        self._learns = lasts and model.architecture.estimator
         architecture = model.architecture
+        # The paper's networks, whose depth is finer than their logits, stay as published.
+        self.sharp_edges = (
+            parameters.sharp_edges and architecture.grid_size == architecture.logit_size
+        )
+        self._learns = lasts and model.architecture.estimator
         self.learnt_scale = LearntScale(architecture.depth_range)
         # One frame cannot show that a sensor is steadily wrong.
         self._sensors = SensorChoice(

@@ -12,7 +12,13 @@ from torch import Tensor
 from depthseg_ros.arrays import Array, size_of
 from depthseg_ros.bundle.manifest import Model
 from depthseg_ros.datasets.base import DepthProtocol
-from depthseg_ros.evaluation.metrics import Confusion, DepthErrors, Reliability, in_protocol
+from depthseg_ros.evaluation.metrics import (
+    Confusion,
+    DepthErrors,
+    Reliability,
+    depth_edges,
+    in_protocol,
+)
 from depthseg_ros.geometry.resampling import resize_nearest
 from depthseg_ros.nn.labelling import label_pixels
 from depthseg_ros.outputs import painting
@@ -24,7 +30,6 @@ from depthseg_ros.training.views import LABEL_SAMPLES, Batch
 _BATCH = 4
 _PICTURES = 4
 _TAUGHT_VIEWS = 100
-_DEPTH_STEP = 1.1  # between neighbouring cells, at an edge in depth
 _TEMPERATURES: list[float] = np.geomspace(0.5, 2, 29).round(3).tolist()
 
 
@@ -154,11 +159,3 @@ def _labelled(logits: Tensor) -> _Labelled:
     """One frame, by the code that a bundle runs."""
     labels, confidence = label_pixels(logits[None], LABEL_SAMPLES)
     return _Labelled(labels.cpu().numpy(), confidence.cpu().numpy())
-
-
-def depth_edges(depth: Array) -> Array:
-    """1 where the readings around a cell differ by a step, and 0 elsewhere."""
-    window = np.ones((3, 3), np.uint8)
-    nearest = cv2.erode(np.where(depth > 0, depth, depth.max()), window)
-    edges: Array = cv2.dilate(depth, window) > _DEPTH_STEP * nearest
-    return edges.view(np.uint8)

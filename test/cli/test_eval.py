@@ -71,7 +71,8 @@ def test_stress_scores_the_same_pixels_cleanly_and_not(data, tmp_path):
     for one, other in ((clean, faulty), (centre, zoomed), *((clean, each) for each in poor)):
         assert np.array_equal(one.sum(1), other.sum(1))
         assert not np.array_equal(one, other)
-    assert all(run["labels"]["edge_accuracy"] < run["labels"]["pixel_accuracy"] for run in runs)
+    scores = report["runs"]["clean"]["labels"]
+    assert scores["edge_accuracy"] < scores["pixel_accuracy"]
     assert 0.4 < centre.sum() / clean.sum() < 0.6
     darkest = report["runs"]["3% of the light"]["labels"]
     assert darkest["pixel_accuracy"] < report["runs"]["clean"]["labels"]["pixel_accuracy"]

@@ -17,6 +17,7 @@ from depthseg_ros.datasets.label_spaces import LabelSpace
 from depthseg_ros.datasets.splits import spread
 from depthseg_ros.errors import InputError
 from depthseg_ros.evaluation.true_classes import shipped_classes_for
+from depthseg_ros.io.allocator import reuse_freed_memory
 from depthseg_ros.io.bags import is_bag
 from depthseg_ros.io.files import new_folder
 
@@ -67,6 +68,7 @@ def evaluate(
     """Score a model, and write report.json and report.html."""
     from depthseg_ros.evaluation import offline, report
 
+    reuse_freed_memory()
     if stress:
         _refuse("with --stress", {"--depth-source": depth_source, "--video": video})
     shared = replace(shared, labels_topic=labels_topic)

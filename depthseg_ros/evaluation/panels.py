@@ -1,5 +1,6 @@
 """One scored frame as three pictures, laid out for the page or for the video."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from depthseg_ros.arrays import Array, size_of
 from depthseg_ros.evaluation.legend import WIDTH, Legend
-from depthseg_ros.geometry.resampling import resize_image
+from depthseg_ros.geometry.resampling import nearest_valid, resize_image, resize_nearest
 from depthseg_ros.outputs import painting
 
 _PAGE_PANEL_WIDTH = 520
@@ -52,9 +53,15 @@ def paint_panels(
     readings: Array | None,
 ) -> Panels:
     def over_the_image(classes: Array) -> Array:
+        classes = resize_nearest(classes, size)
         overlay = painting.overlay(rgb, painting.colourise(classes, legend.palette))
         return painting.with_names(overlay, classes, list(legend.names))
 
+    width, height = size = size_of(rgb)
+    if (shrink := math.ceil(max(width / WIDTH, height / _TALLEST))) > 1:  # none is shown larger
+        size = math.ceil(width / shrink), math.ceil(height / shrink)
+        rgb, depth = resize_image(rgb, size), resize_nearest(depth, size)
+        readings = None if readings is None else nearest_valid(readings, size)
     near, far = legend.depth_range
     reference = rgb
     if truth is not None:

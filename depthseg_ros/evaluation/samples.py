@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
+
 from depthseg_ros.arrays import Array
 from depthseg_ros.bundle.manifest import Model
 from depthseg_ros.classes import Classes
@@ -16,6 +18,7 @@ from depthseg_ros.errors import InputError
 from depthseg_ros.evaluation.true_classes import label_table
 from depthseg_ros.frame import Frame
 from depthseg_ros.geometry.projection import readings_as_points
+from depthseg_ros.io.background import map_ahead, read_ahead
 from depthseg_ros.io.bags.reader import Bag, BagFrame
 from depthseg_ros.io.file_names import in_natural_order
 from depthseg_ros.io.images import label_picture, list_images, naming, read_labels
@@ -37,7 +40,7 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class SampleSet:
-    """What is scored. `samples` is read once, and adds to `problems` on the way."""
+    """What is scored. `samples` is read once, a few ahead, and adds to `problems` on the way."""
 
     title: str
     samples: Iterable[Sample]
@@ -61,12 +64,12 @@ def dataset_samples(
             frame = replace(frame, points=readings_as_points(loaded.depth, loaded.camera))
         elif dataset.has_depth:
             frame = replace(frame, depth=DepthImage(loaded.depth))
-        return Sample(name, frame, table[loaded.labels])
+        return Sample(name, frame, cv2.LUT(loaded.labels, table))
 
     sensor: DepthSource = "lidar" if dataset.depth_is_lidar else "sensor"
     return SampleSet(
         title=title,
-        samples=map(sample, names),
+        samples=map_ahead(sample, names),
         count=len(names),
         sensors=[sensor] if dataset.has_depth else [],
         true_labels=_labels_in(table),
@@ -77,7 +80,7 @@ def dataset_samples(
 def bag_samples(bag: Bag, truth: "BagTruth") -> SampleSet:
     return SampleSet(
         title=bag.path.resolve().name,
-        samples=(truth.sample(item) for item in bag.frames() if item.frame),
+        samples=read_ahead(truth.sample(item) for item in bag.frames() if item.frame),
         count=bag.frame_count,
         sensors=[sensor for sensor, role in _SENSOR_ROLES.items() if role in bag.topics],
         true_labels=truth.true_labels,
@@ -128,9 +131,9 @@ class BagTruth:
         if path:
             ids = read_labels(path)
             with naming(path):
-                labels = self._table[self._to_indices(ids)]
+                labels = cv2.LUT(self._to_indices(ids), self._table)
         elif item.labels and not self._files:
-            labels = self._table[self._to_indices(_ids(item.labels))]
+            labels = cv2.LUT(self._to_indices(_ids(item.labels)), self._table)
         return Sample(f"frame {item.number}", item.frame, labels)
 
 

@@ -2,17 +2,20 @@
 
 import errno
 import hashlib
+import logging
 import os
 import shutil
 import signal
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
 from depthseg_ros.errors import InputError
+
+log = logging.getLogger(__name__)
 
 _SCRATCH_PREFIX = ".partial-"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -29,17 +32,25 @@ def atomic_path(destination: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def new_folder(destination: Path) -> Iterator[Path]:
-    """As `atomic_path`, for a folder that replaces nothing. The caller makes the yielded one."""
+def new_folder(destination: Path, is_worth_keeping: Callable[[], bool] = bool) -> Iterator[Path]:
+    """As `atomic_path`, for a folder that replaces nothing. The caller makes the yielded one.
+
+    After Ctrl-C or an error other than a full disk, one that is worth keeping gets another name.
+    """
     check_new_folder(destination)
     destination = destination.resolve()
     # An empty folder that is there already may be a mount point, which cannot be replaced.
     home = destination if destination.exists() else destination.parent
     with _scratch(home, destination) as partial:
-        yield partial
+        try:
+            yield partial
+        except (Exception, KeyboardInterrupt) as error:
+            if is_worth_keeping() and getattr(error, "errno", None) not in _NO_ROOM:
+                kept = _set_aside(partial, home, f"{destination.name}-unfinished-")
+                log.warning("what was done so far is kept in %s", kept)
+            raise
         if _is_taken(destination):
-            kept = Path(tempfile.mkdtemp(prefix=f"{destination.name}-", dir=home))
-            partial.replace(kept)
+            kept = _set_aside(partial, home, f"{destination.name}-")
             raise InputError(f"something else wrote {destination} meanwhile; the result is {kept}")
         if destination.exists():
             for entry in list(partial.iterdir()):
@@ -55,6 +66,10 @@ def check_new_folder(destination: Path) -> None:
 
 def sha256(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _set_aside(folder: Path, home: Path, prefix: str) -> Path:
+    return folder.replace(tempfile.mkdtemp(prefix=prefix, dir=home))
 
 
 def _is_taken(destination: Path) -> bool:

@@ -25,6 +25,7 @@ UNREADABLE_SUFFIXES = (
     *(".heic", ".heif", ".hif", ".avif", ".jxl", ".jp2", ".j2k", ".gif", ".tga", ".psd"),
     *(".exr", ".hdr", ".pfm", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"),
 )
+_ORIENTATION = 0x0112  # EXIF's tag
 
 
 def is_picture(path: Path) -> bool:
@@ -58,7 +59,9 @@ def read_colour(path: Path) -> Array:
         if (values := float_tiff_values(data)) is not None:
             return floats_to_rgb(values)
         with open_picture(data) as picture:
-            return picture_to_rgb(ImageOps.exif_transpose(picture) or picture)
+            is_upright = picture.getexif().get(_ORIENTATION, 1) == 1  # which spares a copy
+            upright = picture if is_upright else ImageOps.exif_transpose(picture)
+            return picture_to_rgb(upright or picture)
 
 
 def read_depth(path: Path, units_per_metre: float = MILLIMETRES) -> Array:
@@ -88,6 +91,8 @@ def label_picture(data: Array | bytes) -> Array:
     with open_picture(data) as picture:
         if picture.format == "JPEG":
             raise InputError("JPEG does not keep label ids; save them as PNG")
+        if picture.mode in ("L", "P"):  # they can hold nothing else
+            return np.array(picture)
         ids = np.atleast_3d(np.asarray(picture))[..., : 3 if "R" in picture.getbands() else 1]
     if (ids != ids[..., :1]).any() or not np.array_equal(ids, np.rint(ids.clip(0, 255))):
         raise InputError("labels must be whole ids up to 255, not colours")
@@ -98,7 +103,7 @@ def write_image(path: Path, pixels: Array) -> None:
     """RGB or one channel, in the suffix's format. OpenCV's own writing hides a full disk."""
     bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
     _, encoded = cv2.imencode(path.suffix, bgr)
-    path.write_bytes(encoded.tobytes())
+    path.write_bytes(encoded.data)
 
 
 @contextmanager

@@ -2,10 +2,12 @@
 
 import logging
 import re
+import threading
 
 log = logging.getLogger(__name__)
 
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+_lock = threading.Lock()  # reading, labelling and writing each have a thread
 
 
 class Problems(dict[str, str]):
@@ -18,9 +20,10 @@ class Problems(dict[str, str]):
     def note(self, what: str, reason: str, first_at: str = "") -> None:
         """A reason that differs from an earlier one only in its numbers is not told again."""
         kind = what, _NUMBER.sub("", reason)
-        if kind in self._told:
-            return
-        self._told.add(kind)
         told = f"{reason} (first at {first_at})" if first_at else reason
-        self[what] = f"{self[what]}; {told}" if what in self else told
+        with _lock:
+            if kind in self._told:
+                return
+            self._told.add(kind)
+            self[what] = f"{self[what]}; {told}" if what in self else told
         log.warning("%s: %s", what, told)

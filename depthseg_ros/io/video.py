@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer, OutputContainer
 
@@ -162,8 +163,10 @@ class VideoWriter:
         step = 0.0 if stamp is None or self._stamp is None else stamp - self._stamp
         self._seconds += step if 2 * _TICK < step <= _LONGEST_STILL else 1 / self._rate
         self._stamp = stamp
-        pixels = np.ascontiguousarray(resize_image(rgb, (codec.width, codec.height)))
-        frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
+        if size_of(rgb) != (codec.width, codec.height):
+            rgb = resize_image(rgb, (codec.width, codec.height))
+        planes = cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)  # in a third of FFmpeg's time
+        frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
         frame.pts, frame.time_base = round(self._seconds / _TICK), _TICK
         self._container.mux(stream.encode(frame))
 
@@ -176,7 +179,8 @@ class VideoWriter:
     def _open(self, size: tuple[int, int]) -> OutputContainer:
         container = av.open(str(self._path.resolve()), "w", format="mp4")
         rate = Fraction(self._rate).limit_denominator(1001)
-        stream = container.add_stream("libx264", rate, {"preset": "veryfast", "bf": "0"})
+        # A slower preset would halve the file, and take as long over a frame as the network does.
+        stream = container.add_stream("libx264", rate, {"preset": "ultrafast", "bf": "0"})
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
         codec.width, codec.height = (side + side % 2 for side in size)  # 4:2:0 needs even sides

@@ -14,6 +14,7 @@ from rclpy.timer import Timer
 from rclpy.utilities import get_rmw_implementation_identifier
 
 from depthseg_ros.errors import DepthsegError
+from depthseg_ros.io.allocator import reuse_freed_memory
 from depthseg_ros.nodes import fastdds, stopping
 from depthseg_ros.nodes.ros_messages import ros_type
 
@@ -41,6 +42,7 @@ def run_node(
     profile: fastdds.Profile = fastdds.LARGE_IMAGES,
 ) -> int:
     """Call `run` with the node and a function that spins it once. Returns the exit status."""
+    reuse_freed_memory()
     shortage = fastdds.shortage(get_rmw_implementation_identifier(), profile)
     fastdds.use_profile(profile)
     # With rclpy's handlers, Ctrl-C would end the context under the inference thread's feet.

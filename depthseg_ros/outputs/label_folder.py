@@ -1,10 +1,12 @@
 """Results as files: a subfolder for each output, and the palette."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from depthseg_ros.io.background import CODEC_THREADS, Background
 from depthseg_ros.io.files import new_folder
 from depthseg_ros.io.images import write_image
 from depthseg_ros.outputs.frame_outputs import FrameOutputs
@@ -13,21 +15,29 @@ from depthseg_ros.outputs.topics import IMAGE_TOPICS, TOPICS
 from depthseg_ros.segmenter import Segmenter
 from depthseg_ros.sources import Source, SourceFrame
 
+if TYPE_CHECKING:
+    from depthseg_ros.io.video import VideoWriter
+
 FOLDER_OUTPUTS = [*IMAGE_TOPICS, "objects"]
 
 _SUFFIXES = {"overlay": ".jpg", "depth": ".tiff", "objects": ".json"}  # TIFF keeps float32 metres
 
 
 class LabelFolder:
-    """With a `video_rate`, the overlays go into one video."""
+    """Outputs are made in order, as objects' ids need, and `encoders` compress the pictures.
 
-    def __init__(self, folder: Path, outputs: Sequence[str], video_rate: float | None) -> None:
+    With a `video`, the overlays go into that.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        outputs: Sequence[str],
+        encoders: Background[None],
+        video: "VideoWriter | None",
+    ) -> None:
         self._folder, self._outputs = folder, outputs
-        self._video = None
-        if video_rate:
-            from depthseg_ros.io.video import VideoWriter  # slow to import
-
-            self._video = VideoWriter(folder / "overlay.mp4", video_rate)
+        self._encoders, self._video = encoders, video
 
     def add(self, item: SourceFrame, made: FrameOutputs) -> None:
         for output in self._outputs:
@@ -37,11 +47,8 @@ class LabelFolder:
             elif output == "overlay" and self._video:
                 self._video.write(made.overlay, item.frame.stamp)
             else:
-                write_image(self._file(output, item), TOPICS[output].value(made))
-
-    def close(self) -> None:
-        if self._video:
-            self._video.close()
+                pixels = TOPICS[output].value(made)
+                self._encoders.submit(write_image, self._file(output, item), pixels)
 
     def _file(self, output: str, item: SourceFrame) -> Path:
         (self._folder / output).mkdir(exist_ok=True)
@@ -50,10 +57,19 @@ class LabelFolder:
 
 @contextmanager
 def new_label_folder(
-    destination: Path, source: Source, segmenter: Segmenter, outputs: Sequence[str]
+    destination: Path,
+    source: Source,
+    segmenter: Segmenter,
+    outputs: Sequence[str],
+    is_worth_keeping: Callable[[], bool],
 ) -> Iterator[LabelFolder]:
-    with new_folder(destination) as folder:
+    with new_folder(destination, is_worth_keeping) as folder, ExitStack() as stack:
         folder.mkdir()
         write_palette(segmenter.classes, folder)
-        with closing(LabelFolder(folder, outputs, source.video_rate)) as labels:
-            yield labels
+        encoders, video = stack.enter_context(Background[None](CODEC_THREADS)), None
+        if source.video_rate:
+            from depthseg_ros.io.video import VideoWriter  # slow to import
+
+            video = VideoWriter(folder / "overlay.mp4", source.video_rate)
+            stack.callback(video.close)
+        yield LabelFolder(folder, outputs, encoders, video)

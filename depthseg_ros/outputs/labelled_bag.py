@@ -1,6 +1,6 @@
 """A copy of a bag with the node's output topics added."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -55,10 +55,12 @@ class LabelledBag:
 
 
 @contextmanager
-def new_labelled_bag(destination: Path, bag: Bag, outputs: Sequence[str]) -> Iterator[LabelledBag]:
+def new_labelled_bag(
+    destination: Path, bag: Bag, outputs: Sequence[str], is_worth_keeping: Callable[[], bool]
+) -> Iterator[LabelledBag]:
     if any(topic.startswith(_NAMESPACE) for topic in bag.recording.kinds):
         raise InputError(f"{bag.path} already has {_NAMESPACE} topics")
-    with new_bag(destination) as writer:
+    with new_bag(destination, is_worth_keeping) as writer:
         labelled = LabelledBag(bag, writer, outputs)
         yield labelled
         labelled.finish()

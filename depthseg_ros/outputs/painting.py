@@ -1,5 +1,6 @@
 """Labels as pictures."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -12,13 +13,14 @@ from depthseg_ros.parameters import OutputParameters
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _WHITE = (255, 255, 255)
 _NAMED_SHARE = 0.008  # of the image
+_NAMING_ROWS = 120  # are enough to find a place for each name
 
 
 def colourise(labels: Array, palette: Array) -> Array:
     """RGB with exactly one colour per class, and black where unlabelled."""
     table = np.zeros((256, 1, 3), np.uint8)
     table[: len(palette), 0] = palette
-    return cv2.LUT(cv2.cvtColor(labels, cv2.COLOR_GRAY2RGB), table)
+    return cv2.applyColorMap(labels, table)
 
 
 def overlay(rgb: Array, colours: Array, opacity: float = OutputParameters.overlay_opacity) -> Array:
@@ -27,21 +29,20 @@ def overlay(rgb: Array, colours: Array, opacity: float = OutputParameters.overla
 
 def colourise_depth(depth: Array, near: float, far: float) -> Array:
     """Red is near and blue far, on a log scale; black has no reading."""
-    depth = np.nan_to_num(depth)
-    nearness = np.log(far / depth.clip(near, far)) / np.log(far / near)
+    nearness = np.log(far / np.fmax(depth, near).clip(max=far)) / math.log(far / near)
     bgr = cv2.applyColorMap((255 * nearness).astype(np.uint8), cv2.COLORMAP_TURBO)
-    bgr[depth == 0] = 0
-    return np.ascontiguousarray(bgr[..., ::-1])
+    return cv2.copyTo(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), (depth > 0).view(np.uint8))
 
 
 def with_names(picture: Array, labels: Array, names: Sequence[str]) -> Array:
     """A copy with each sizeable class named in the middle of its largest part."""
-    named = picture.copy()
+    named, step = picture.copy(), max(1, min(labels.shape) // _NAMING_ROWS)
+    labels = labels[::step, ::step]
     shares = np.bincount(labels.ravel(), minlength=len(names))[: len(names)] / labels.size
     for label in np.flatnonzero(shares > _NAMED_SHARE).tolist():
         region = np.pad(labels == label, 1).view(np.uint8)
-        *_, middle = cv2.minMaxLoc(cv2.distanceTransform(region, cv2.DIST_L2, 3))
-        _write(named, names[label], middle, centred=True)
+        *_, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(region, cv2.DIST_L2, 3))
+        _write(named, names[label], (step * x, step * y), centred=True)
     return named
 
 

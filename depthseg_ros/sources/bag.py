@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from depthseg_ros.io.background import read_ahead
 from depthseg_ros.io.bags.reader import Bag
 from depthseg_ros.parameters import BagParameters
 from depthseg_ros.sources.base import Source, SourceFrame
@@ -26,7 +27,7 @@ class BagSource(Source):
 
     def frames(self, every: int = 1) -> Iterator[SourceFrame]:
         read = 0
-        for item in self.bag.frames(every):
+        for item in read_ahead(self.bag.frames(every)):
             if item.frame:
                 read += 1
                 yield SourceFrame(item.number, f"{item.number:06d}", item.frame, item.image)

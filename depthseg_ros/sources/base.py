@@ -49,7 +49,7 @@ class Source(ABC):
 
     @abstractmethod
     def frames(self, every: int = 1) -> Iterator[SourceFrame]:
-        """The readable frames whose number is a multiple of `every`, one at a time."""
+        """The readable frames whose number is a multiple of `every`, read a few ahead."""
 
 
 class DescribedSource(Source):

@@ -7,6 +7,7 @@ from pathlib import Path
 from depthseg_ros.errors import InputError
 from depthseg_ros.frame import Frame
 from depthseg_ros.io import file_names
+from depthseg_ros.io.background import map_ahead
 from depthseg_ros.io.images import list_images, naming, read_colour, read_depth_values
 from depthseg_ros.parameters import BagParameters
 from depthseg_ros.sources.base import DescribedSource, SourceFrame
@@ -32,21 +33,23 @@ class PictureSource(DescribedSource):
 
     def frames(self, every: int = 1) -> Iterator[SourceFrame]:
         names = file_names.distinct_names(self._files)
-        for number in range(0, len(self._files), every):
-            try:
-                frame = self._read(self._files[number])
-            except InputError as error:
-                log.warning("skipped %s", error)
+        numbers = range(0, len(self._files), every)
+        for number, frame in zip(numbers, map_ahead(self._read, self._files[::every]), strict=True):
+            if isinstance(frame, InputError):
+                log.warning("skipped %s", frame)
                 self.skipped += 1
-            else:
-                yield SourceFrame(number, names[number], frame)
+                continue
+            if self._depth_files and frame.depth is None:
+                reason = f"no depth image is within {file_names.SAME_MOMENT} s"
+                self.problems.note("depth not in use", reason, self._files[number].name)
+            yield SourceFrame(number, names[number], frame)
 
-    def _read(self, file: Path) -> Frame:
-        rgb, depth = read_colour(file), None
-        if file in self._depth_files:
-            depth = read_depth_values(self._depth_files[file])
-        elif self._depth_files:
-            reason = f"no depth image is within {file_names.SAME_MOMENT} s"
-            self.problems.note("depth not in use", reason, file.name)
-        with naming(file):
-            return self._frame(rgb, depth, self._stamps.get(file))
+    def _read(self, file: Path) -> Frame | InputError:
+        """An error is returned, to be told in its turn."""
+        try:
+            rgb, depth_file = read_colour(file), self._depth_files.get(file)
+            depth = read_depth_values(depth_file) if depth_file else None
+            with naming(file):
+                return self._frame(rgb, depth, self._stamps.get(file))
+        except InputError as error:
+            return error

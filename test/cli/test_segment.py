@@ -2,18 +2,20 @@ import csv
 import json
 import subprocess
 import sys
+from itertools import count
 
 import numpy as np
 import pytest
 from PIL import Image
 from rosbags.highlevel import AnyReader
 
-from depthseg_ros.errors import InputError
+from depthseg_ros.errors import BackendError, InputError
 from depthseg_ros.io.bags.reader import Bag
 from depthseg_ros.io.images import list_images, read_colour, read_depth, read_labels
 from depthseg_ros.io.video import VideoReader
 from depthseg_ros.outputs.topics import TOPICS
 from depthseg_ros.parameters import BagParameters
+from depthseg_ros.stream import Stream
 
 from support import bags
 from support.command import depthseg
@@ -145,6 +147,56 @@ def test_depth_scale_and_classes_act_on_a_bag(tmp_path):
     [depth], [info] = bag.messages("/segmentation/depth"), bag.messages("/segmentation/label_info")
     assert np.nanmedian(depth.data.view(np.float32)) == pytest.approx(2)
     assert len(info.class_map) < 10
+
+
+def fail_at_the_third_frame(monkeypatch, error):
+    segment_frame, numbers = Stream.segment_frame, count()
+
+    def failing(*arguments, **options):
+        if next(numbers) == 2:
+            raise error
+        return segment_frame(*arguments, **options)
+
+    monkeypatch.setattr(Stream, "segment_frame", failing)
+
+
+def test_ctrl_c_keeps_what_was_labelled_under_another_name(monkeypatch, tmp_path, caplog):
+    fail_at_the_third_frame(monkeypatch, KeyboardInterrupt())
+    assert segment(write_video(tmp_path / "clip.mp4", "libx264"), tmp_path / "out").exit_code
+    [kept] = tmp_path.glob("*out*")
+    assert kept.name.startswith("out-unfinished-")
+    assert str(kept) in caplog.text
+    assert [path.stem for path in list_images(kept / "labels")] == ["000000", "000001"]
+    assert len(list(VideoReader(kept / "overlay.mp4"))) == 2
+
+
+def test_a_failure_keeps_a_whole_bag_of_what_was_labelled(monkeypatch, tmp_path):
+    fail_at_the_third_frame(monkeypatch, BackendError("the device is gone"))
+    bags.write_ros2(tmp_path / "bag", bags.images(range(9)))
+    with pytest.raises(BackendError, match="the device is gone"):
+        segment(tmp_path / "bag", tmp_path / "out")
+    with AnyReader(list(tmp_path.glob("out-unfinished-*"))) as kept:
+        counts = {name: topic.msgcount for name, topic in kept.topics.items()}
+    assert counts["/segmentation/labels"] == counts["/camera/image_raw"] == 2
+
+
+def test_a_run_that_wrote_no_frame_leaves_nothing(scene, tmp_path):
+    Image.fromarray(scene[0]).save(tmp_path / "a.png")
+    with pytest.raises(InputError, match="unicorn"):
+        segment(
+            tmp_path / "a.png", tmp_path / "out", "--write", "mask", "--set", "mask_classes=unicorn"
+        )
+    assert [path.name for path in tmp_path.iterdir()] == ["a.png"]
+
+
+@pytest.mark.parametrize("torn", [False, True])
+def test_a_database_is_read_to_its_end_though_threads_take_turns_with_it(tmp_path, torn):
+    database = bags.write_ros2(tmp_path / "bag", bags.images(range(6)), "SQLITE3")
+    if torn:
+        database.write_bytes(database.read_bytes()[:-30_000])
+    segment(database, tmp_path / "out")
+    counts = Bag(tmp_path / "out", BagParameters()).recording.counts
+    assert counts["/segmentation/labels"] == counts["/camera/image_raw"] == 6 - torn
 
 
 def test_an_error_is_one_line_and_status_1(tmp_path):

@@ -32,7 +32,7 @@ def write_a(kind, destination):
             for topic, time, message in bags.images(range(2)):
                 bag.write(topic, time, message)
         return
-    with new_folder(destination) as folder:
+    with new_folder(destination, is_worth_keeping=lambda: True) as folder:
         folder.mkdir()
         if kind != "mp4":
             write_image(folder / f"a.{kind}", bags.pixels(0, (24, 32, 3)))

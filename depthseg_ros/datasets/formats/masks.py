@@ -65,7 +65,8 @@ class MaskReader:
         with naming(path), open_picture(path.read_bytes()) as picture:
             if picture.format == "JPEG":
                 raise InputError("JPEG does not keep labels; export them as PNG")
-            values, mode = np.asarray(picture).astype(np.int64), picture.mode
+            values, mode = np.asarray(picture), picture.mode
+            values = values if values.dtype == np.uint8 else values.astype(np.int64)
             # A PNG's transparent palette entry is often the background class, so only alpha counts.
             opaque = values[..., -1] > 0 if mode.endswith("A") else np.ones(values.shape[:2], bool)
             if mode in ("1", "L", "LA") or mode.startswith("I"):
@@ -114,6 +115,9 @@ def _code(rgb: Array) -> Array:
 
 
 def _look_up(values: Array, known: dict[int, int], opaque: Array) -> Array:
+    if values.dtype == np.uint8:  # far quicker than searching for each pixel
+        table = _look_up(np.arange(256), known, np.ones(256, bool)).astype(np.int16)
+        return np.where(opaque, table.take(values), np.int16(UNLABELLED))
     keys, indices = np.array(sorted(known.items())).T
     place = np.searchsorted(keys, values).clip(max=len(keys) - 1)
     return np.where(opaque, np.where(keys[place] == values, indices[place], _UNKNOWN), UNLABELLED)

@@ -1,7 +1,7 @@
 """A new ROS 2 bag in MCAP, which appears whole or not at all."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Final
@@ -104,12 +104,17 @@ class _McapWithUndefinedTypes(McapWriter):
 
 
 @contextmanager
-def new_bag(destination: Path) -> Iterator[BagWriter]:
-    with new_folder(destination) as partial:
+def new_bag(destination: Path, is_worth_keeping: Callable[[], bool] = bool) -> Iterator[BagWriter]:
+    with new_folder(destination, is_worth_keeping) as partial:
         writer = Writer(partial, version=METADATA_VERSION, storage_plugin=StoragePlugin.MCAP)
         writer.STORAGE_PLUGINS = {StoragePlugin.MCAP: _McapWithUndefinedTypes}
         with writer:
-            yield BagWriter(writer)
+            try:
+                yield BagWriter(writer)
+            except BaseException:
+                with suppress(Exception):  # the first error is the one to tell
+                    writer.close()  # or what is kept would lack its index and last messages
+                raise
 
 
 @cache

@@ -18,7 +18,9 @@ def has_unmerged_log(path: Path) -> bool:
 def scan(path: Path) -> Iterator[Record]:
     # Neither way writes to the user's folder. Only the first reads the log.
     access = "mode=ro&vfs=unix-none" if has_unmerged_log(path) else "immutable=1"
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{access}", uri=True)) as database:
+    address = f"{path.resolve().as_uri()}?{access}"
+    # One thread may start the reading, and another go on with it.
+    with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:
         database.execute("PRAGMA locking_mode = EXCLUSIVE")
         database.execute("PRAGMA writable_schema = ON")  # accepts a file shorter than it claims
         topics, last = _topics(database), -1

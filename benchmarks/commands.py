@@ -1,4 +1,4 @@
-"""The command line, bag evaluation, and start-up with and without the cache."""
+"""Whole processes, from start to end: their time and memory."""
 
 import os
 import subprocess
@@ -7,19 +7,22 @@ import tempfile
 import time
 from pathlib import Path
 
-import cv2
 import typer
 
-from tools.scene import motorcycle
+from benchmarks.recordings import record
+from depthseg_ros import Segmenter
+
+app = typer.Typer(help=__doc__)
 
 _FIRST_LABELS = (
-    "import numpy, depthseg_ros\n"
-    "depthseg_ros.Segmenter('indoor').segment(numpy.zeros((480, 640, 3), 'uint8')).labels\n"
+    "import sys, numpy, depthseg_ros\n"
+    "depthseg_ros.Segmenter(sys.argv[1]).segment(numpy.zeros((480, 640, 3), 'uint8')).labels\n"
 )
-_IMAGES = 20
+_DEPTHSEG = "-m", "depthseg_ros.cli"
+_VGA = (640, 480)
 
 
-def timed(*arguments: object, cache: Path | None = None) -> tuple[float, float]:
+def timed(*arguments: object, cache: Path | None = None) -> str:
     """Seconds and peak resident megabytes of one Python process."""
     own_cache = {"XDG_CACHE_HOME": str(cache), "HF_HOME": _hub_cache()} if cache else {}
     command, started = [sys.executable, *map(str, arguments)], time.perf_counter()
@@ -29,7 +32,7 @@ def timed(*arguments: object, cache: Path | None = None) -> tuple[float, float]:
         if status:
             log.seek(0)
             raise RuntimeError(log.read().decode())
-    return time.perf_counter() - started, usage.ru_maxrss / 1e3
+    return f"{time.perf_counter() - started:.2f} s, at most {usage.ru_maxrss / 1e3:.0f} MB"
 
 
 def _hub_cache() -> str:
@@ -38,35 +41,38 @@ def _hub_cache() -> str:
     return HF_HOME
 
 
-def main(bag: Path | None = None) -> None:
-    """`bag` is one to time `depthseg eval` on."""
+@app.command()
+def start(models: list[str]) -> None:
+    """From starting Python to the first labels, with an empty cache and a warm one."""
+    for model in models:
+        with tempfile.TemporaryDirectory() as cache:
+            for state in ("cold", "warm"):
+                print(f"{model}, {state}:", timed("-c", _FIRST_LABELS, model, cache=Path(cache)))
+
+
+@app.command()
+def own_model(
+    model: str = "indoor", frames: int = 300, labelled: int = 20, epochs: int = 8
+) -> None:
+    """`frames` on a 640x480 bag, and `fit` on a few labelled frames with depth."""
+    segmenter = Segmenter(model)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for start in ("cold", "warm"):
-            seconds, peak = timed("-c", _FIRST_LABELS, cache=folder / "cache")
-            print(f"{start} start to first labels: {seconds:.2f} s, at most {peak:.0f} MB")
-        for size in ((320, 240), (640, 480), (1920, 1080), (3840, 2160)):
-            (images := folder / f"images{size[0]}").mkdir()
-            for index in range(_IMAGES + 1):
-                cv2.imwrite(str(images / f"{index}.jpg"), motorcycle(size)[0][..., ::-1])
-            one, many = (
-                timed(
-                    "-m",
-                    "depthseg_ros.cli",
-                    "segment",
-                    source,
-                    "-o",
-                    f"{source}_out",
-                    cache=folder / "cache",
-                )[0]
-                for source in (images / "0.jpg", images)
-            )
-            each = 1000 * (many - one) / _IMAGES
-            print(f"segment {size[0]}x{size[1]}: {one:.2f} s for one, {each:.0f} ms for each more")
-        if bag:
-            seconds, peak = timed("-m", "depthseg_ros.cli", "eval", bag, "-o", folder / "report")
-            print(f"eval {bag.name}: {seconds:.1f} s, at most {peak:.0f} MB")
+        bag = record(folder / "long", segmenter, _VGA, frames, with_depth=True).bag
+        picking = "frames", bag, "--model", model, "-n", labelled, "-o", folder / "picked"
+        print(f"frames, {labelled} of {frames}:", timed(*_DEPTHSEG, *picking), flush=True)
+        dataset = record(folder / "short", segmenter, _VGA, labelled, with_depth=True).dataset
+        options = "--start-from", model, "--set", f"schedule.epochs={epochs}"
+        fitting = timed(*_DEPTHSEG, "fit", dataset, folder / "bundle", *options, cache=folder)
+        print(f"fit, {labelled} frames for {epochs} epochs:", fitting)
+
+
+@app.command("eval")
+def evaluate(bag: Path) -> None:
+    """`depthseg eval` on a bag of your own."""
+    with tempfile.TemporaryDirectory() as report:
+        print(f"eval {bag.name}:", timed(*_DEPTHSEG, "eval", bag, "-o", report))
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    app()

@@ -15,7 +15,7 @@ from depthseg_ros.arrays import Array
 from tools.scene import motorcycle
 
 _VGA = (640, 480)
-_EVERY_SIZE = ((320, 240), _VGA, (1920, 1080), (3840, 2160))
+_OTHER_SIZES = ((320, 240), (1920, 1080), (3840, 2160))
 
 
 class WholeFrame:
@@ -54,6 +54,9 @@ def main(
         typer.Option(exists=True, help="An .onnx file, or torch.export's .pt2. May be repeated."),
     ] = None,
     backend: str = "auto",
+    size: Annotated[
+        tuple[int, int], typer.Option(help="The frame's, as the peers have it.")
+    ] = _VGA,
     every_size: Annotated[bool, typer.Option(help="Time the first model up to 4K.")] = True,
     rounds: Annotated[int, typer.Option(min=1, help="Turns that each row takes.")] = 6,
     stages: Annotated[bool, typer.Option(help="Add a table of where the time goes.")] = False,
@@ -66,9 +69,9 @@ def main(
     theirs: dict[str, Callable[[], object]] = {}
     for rows in peers.values():
         theirs |= rows
-    ours = frames(models[0], backend, _EVERY_SIZE if every_size else (_VGA,))
+    ours = frames(models[0], backend, (size, *_OTHER_SIZES) if every_size else (size,))
     for model in models[1:]:
-        ours |= frames(model, backend, (_VGA,))
+        ours |= frames(model, backend, (size,))
     times = median_ms(theirs | ours, rounds)
     fastest = {name: min(times[row] for row in rows) for name, rows in peers.items()}
     print("| Frame | ms |" + "".join(f" Times {name}'s best rate |" for name in peers))

@@ -2,66 +2,53 @@
 
 from collections.abc import Callable
 from functools import partial
-from unittest.mock import patch
+from typing import Annotated
 
 import typer
 
+from benchmarks.stand_in import stand_in_for
 from benchmarks.timing import median_ms
 from depthseg_ros import Segmentation, Segmenter
-from depthseg_ros.arrays import Array
-from depthseg_ros.backends.contract import Backend, Labelled
+from depthseg_ros.frame import Frame
+from depthseg_ros.outputs.frame_outputs import FrameOutputs
+from depthseg_ros.outputs.topics import TOPICS
+from depthseg_ros.parameters import OutputParameters
 from tools.scene import motorcycle
 
 _SIZES = ((320, 240), (640, 480), (1920, 1080), (3840, 2160))
+_OWN_WORK = (
+    *("confidence", "depth", "measured", "mask", "color", "overlay"),
+    *("objects", "obstacles", "points"),
+)  # the other topics are made along with one of these
 
 
-class Repeating:
-    """Gives copies of what a real back end made of the first frame."""
+def main(
+    model: str = "indoor",
+    each_output: Annotated[bool, typer.Option(help="Add a row for each of a frame's.")] = False,
+    rounds: Annotated[int, typer.Option(min=1, help="Turns that each size takes.")] = 6,
+) -> None:
+    segmenter = stand_in_for(Segmenter(model))
+    parameters = OutputParameters(mask_classes=segmenter.class_names[0])
+    scenes = {"{}x{}".format(*size): motorcycle(size) for size in _SIZES}
+    frames = {size: Frame.from_arrays(*scene) for size, scene in scenes.items()}
 
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        self._estimate: Array | None = None
-        self._labelled: Labelled | None = None
+    def make(segment: Callable[..., Segmentation], outputs: list[str], size: str) -> object:
+        made = FrameOutputs(frames[size], segment(*scenes[size]), segmenter, parameters)
+        return [TOPICS[name].value(made) for name in outputs]
 
-    def encode(self, image: Array, camera: Array) -> Array:
-        if self._estimate is None:
-            self._estimate = self._backend.encode(image, camera)
-        return self._estimate.copy()
-
-    def segment(self, depth: Array, measured: Array, camera: Array, _blend: object) -> Labelled:
-        self._labelled = first = self._labelled or self._backend.segment(depth, measured, camera)
-        return first._replace(labels=first.labels.copy(), confidence=first.confidence.copy())
-
-
-def _read(segment: Callable[[], Segmentation], *outputs: str) -> list[object]:
-    result = segment()
-    return [getattr(result, name) for name in outputs]
-
-
-def main(model: str = "indoor") -> None:
-    segmenter = Segmenter(model)
-    ways: dict[str, tuple[Callable[..., Segmentation], tuple[str, ...]]] = {
-        "`Segmenter`: labels": (segmenter.segment, ("labels",)),
-        "`Stream` without smoothing: labels": (
-            segmenter.stream(smoothing=False).segment,
-            ("labels",),
-        ),
-        "`Stream`: labels": (segmenter.stream().segment, ("labels",)),
-        "`Stream`: labels, objects, obstacles": (
-            segmenter.stream().segment,
-            ("labels", "objects", "obstacles"),
-        ),
-    }
-    print("| With depth (ms) |", " | ".join("{}x{}".format(*size) for size in _SIZES), "|")
-    print("|---" * (len(_SIZES) + 1) + "|")
-    scenes = {str(size): motorcycle(size) for size in _SIZES}
-    with patch.object(segmenter, "_backend", Repeating(segmenter._backend)):
-        for name, (segment, outputs) in ways.items():
-            work = {
-                size: partial(_read, partial(segment, *scene), *outputs)
-                for size, scene in scenes.items()
-            }
-            print(f"| {name} |", " | ".join(f"{ms:.2f}" for ms in median_ms(work).values()), "|")
+    rows = [
+        ("`Segmenter`", segmenter.segment, ["labels"]),
+        ("`Stream` without smoothing", segmenter.stream(smoothing=False).segment, ["labels"]),
+        ("`Stream`", segmenter.stream().segment, ["labels"]),
+        ("`Stream`", segmenter.stream().segment, ["labels", "objects", "obstacles"]),
+    ]
+    if each_output:
+        rows += [("`Stream`", segmenter.stream().segment, ["labels", name]) for name in _OWN_WORK]
+    print("| With depth (ms) |", " | ".join(scenes), "|")
+    print("|---" * (len(scenes) + 1) + "|")
+    for way, segment, outputs in rows:
+        times = median_ms({size: partial(make, segment, outputs, size) for size in scenes}, rounds)
+        print(f"| {way}: {', '.join(outputs)} |", *(f"{ms:.2f} |" for ms in times.values()))
 
 
 if __name__ == "__main__":

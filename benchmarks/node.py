@@ -1,9 +1,11 @@
 """The node from publish to receive: what it can carry, its overhead, and its age under load."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from itertools import cycle
 from typing import NamedTuple
 
@@ -24,7 +26,6 @@ app = typer.Typer(help=__doc__)
 
 VGA, FULL_HD = (640, 480), (1920, 1080)
 
-_FRAMES = 40
 _LIDAR_POINTS = 120_000
 
 
@@ -110,7 +111,7 @@ def throughput(
 
 
 @app.command()
-def overhead(model: str = "indoor", everything: bool = False) -> None:
+def overhead(model: str = "indoor", everything: bool = False, frames: int = 40) -> None:
     """Where the time of one frame at a time goes; with --everything, by sensor and size too."""
     isolate_dds()
     cases = [(VGA, "depth", ["labels"]), (VGA, "depth", ["labels", "objects", "obstacles"])]
@@ -124,7 +125,7 @@ def overhead(model: str = "indoor", everything: bool = False) -> None:
             Client(outputs) as client,
             running(node_command("segmentation", client.namespace, model=model)),
         ):
-            for _ in range(_FRAMES):
+            for _ in range(frames):
                 client.ask(frame := camera.frame())
                 received = max(client.heard[name][-1].time for name in outputs)
                 seconds.append(received - stamp_of(frame["image"]) / 1e9)
@@ -158,6 +159,27 @@ def overload(model: str = "indoor", rate: float = 45, minutes: float = 10) -> No
         f"{inference} ms: age p50 {median:.0f}, p99 {p99:.0f}, max {oldest:.0f} ms; "
         f"resident {before:.0f} -> {after:.0f} MB ({after / before - 1:+.1%})"
     )
+
+
+@app.command()
+def cameras(model: str = "indoor", count: int = 2, rate: float = 30, seconds: float = 5) -> None:
+    """A node for each camera: all taking every core, and each with its share of them."""
+    isolate_dds()
+    for threads in (0, max(1, len(os.sched_getaffinity(0)) // count)):
+        with ExitStack() as stack:
+            feeds = [(stack.enter_context(Client()), Camera(VGA)) for _ in range(count)]
+            for client, camera in feeds:
+                command = node_command(
+                    "segmentation", client.namespace, model=model, threads=threads
+                )
+                stack.enter_context(running(command))
+                client.ask(camera.frame())
+            pool = stack.enter_context(ThreadPoolExecutor(count))
+            jobs = [pool.submit(deliver, *feed, rate, seconds) for feed in feeds]
+        deliveries = [job.result() for job in jobs]
+        served = " + ".join(f"{delivery.served:.1f}" for delivery in deliveries)
+        median, p99 = np.percentile([age for each in deliveries for age in each.ages], (50, 99))
+        print(f"threads {threads}: {served} Hz out, age p50 {median:.0f}, p99 {p99:.0f} ms")
 
 
 @app.command()

@@ -2,27 +2,11 @@
 
 import argparse
 import sys
-import time
-from typing import Any, cast
+from typing import Any
 
-from benchmarks.host import Repeating
-from depthseg_ros.arrays import Array
-from depthseg_ros.backends.contract import Backend
+from benchmarks.stand_in import stand_in_for
 from depthseg_ros.nodes import segmentation
 from depthseg_ros.segmenter import Segmenter
-
-
-class Waiting(Repeating):
-    """Like a GPU, it takes `seconds` for a frame and leaves the CPU free meanwhile."""
-
-    def __init__(self, backend: Backend, seconds: float) -> None:
-        super().__init__(backend)
-        self._seconds = seconds
-
-    def encode(self, image: Array, camera: Array) -> Array:
-        if self._seconds:
-            time.sleep(self._seconds)
-        return super().encode(image, camera)
 
 
 def main() -> int:
@@ -33,7 +17,7 @@ def main() -> int:
 
     def load(**arguments: Any) -> Segmenter:
         segmenter = Segmenter(**arguments)
-        segmenter._backend = cast(Backend, Waiting(segmenter._backend, options.milliseconds / 1000))
+        stand_in_for(segmenter, options.milliseconds)
         # The node overlaps its steps on a back end that has a GPU's name.
         segmenter.backend = f"{'tensorrt' if options.overlap else 'openvino'} fp32 (stand-in)"
         return segmenter

@@ -1,4 +1,4 @@
-"""3DN-Conv on a CPU: Numba samples tiles that stay in cache, and PyTorch multiplies them.
+"""3DN-Conv on a CPU: Numba samples pixels, which are multiplied while they are still in cache.
 
 Tensors are contiguous and channels last, as for the Triton kernels.
 """
@@ -14,18 +14,21 @@ from torch.nn import functional
 
 from depthseg_ros.arrays import Array
 from depthseg_ros.bundle.architecture import Locality, Scale
+from depthseg_ros.nn.cpu_product import ROWS, empty_product, empty_rows, multiply, panels_of
 from depthseg_ros.nn.sampling import MAX_SCALE, Variant
 from trt_plugins.window import Window
 
 # With OpenMP, Numba shares PyTorch's threads and does not compete with them.
 numba.config.THREADING_LAYER_PRIORITY = ["omp", "tbb", "workqueue"]
 
-_RUN = 64  # pixels that a thread takes at a time
+_RUN = 8 * ROWS  # pixels that a thread takes at a time
 _TILE_VALUES = 2**20
 _FEWEST_TILE_ROWS = 1200  # below this, a matrix product spends its time on reading the weights
 _GAUSSIAN, _EXPONENTIAL, _STEP, _ = range(len(get_args(Locality)))
 _BILINEAR, _DISCRETE, _ = range(len(get_args(Scale)))
 _FAST_MATHS = {"contract", "reassoc", "arcp", "afn", "nsz"}  # all but those that rule out NaN
+
+_compiled = numba.njit(fastmath=_FAST_MATHS, cache=True, error_model="numpy")
 
 
 class _Layer(NamedTuple):
@@ -40,6 +43,9 @@ class _Layer(NamedTuple):
     scale: int
 
 
+_Geometry = tuple[Array, Array, _Layer]
+
+
 def convolve(
     x: Tensor,
     depth: Tensor,
@@ -50,20 +56,40 @@ def convolve(
     variant: Variant,
 ) -> Tensor:
     size = depth[:, :: window.stride, :: window.stride].shape
-    weight = weight.permute(0, 2, 3, 1).reshape(len(weight), -1, 1, 1)
-    values = weight[0].numel()
-    tiles = math.ceil(size.numel() / max(_FEWEST_TILE_ROWS, _TILE_VALUES // values))
-    tile, parts = torch.empty(math.ceil(size.numel() / tiles), values), []
-    pixels, geometry = _pixels(x), _geometry(depth, focal_ratio, window, variant)
+    weight = weight.permute(0, 2, 3, 1).flatten(1)
+    is_fused = x.dtype == torch.float32 and weight.numel() <= _TILE_VALUES
+    product = _fused_product if is_fused else _tiled_product
     _use_pytorchs_threads()
-    for first in range(0, size.numel(), len(tile)):
-        samples = tile[: size.numel() - first]
+    y = product(x, _geometry(depth, focal_ratio, window, variant), weight, bias, size.numel())
+    return y.view(*size, -1)
+
+
+def _fused_product(
+    x: Tensor, geometry: _Geometry, weight: Tensor, bias: Tensor, count: int
+) -> Tensor:
+    """A few pixels at a time, whose samples never leave the nearest cache."""
+    panels = panels_of(weight, bias)
+    y = empty_product(count, panels)
+    _convolve(_pixels(x), *geometry, panels, count, y.numpy())
+    return y[:count, : len(weight)].contiguous()
+
+
+def _tiled_product(
+    x: Tensor, geometry: _Geometry, weight: Tensor, bias: Tensor, count: int
+) -> Tensor:
+    """By PyTorch, for 16-bit numbers, and for weights too many to read again every few pixels."""
+    values = weight.shape[1]
+    tiles = math.ceil(count / max(_FEWEST_TILE_ROWS, _TILE_VALUES // values))
+    tile, parts = torch.empty(math.ceil(count / tiles), values), []
+    pixels, weight = _pixels(x), weight[..., None, None]
+    for first in range(0, count, len(tile)):
+        samples = tile[: count - first]
         _sample(pixels, *geometry, first, samples.numpy())
         samples = samples.to(x.dtype)[None, None].permute(0, 3, 1, 2)
         # Dilation changes nothing in a 1x1 convolution, but sends it to oneDNN and not to MKL,
         # which takes twice as long on AMD.
         parts.append(functional.conv2d(samples, weight, bias, dilation=2).permute(0, 2, 3, 1))
-    return torch.cat(parts, 2).view(*size, -1)
+    return torch.cat(parts, 2)
 
 
 def exchange(
@@ -91,9 +117,7 @@ def _pixels(x: Tensor) -> Array:
     return x.detach().float().view(-1, x.shape[-1]).numpy()
 
 
-def _geometry(
-    depth: Tensor, focal_ratio: Tensor, window: Window, variant: Variant
-) -> tuple[Array, Array, _Layer]:
+def _geometry(depth: Tensor, focal_ratio: Tensor, window: Window, variant: Variant) -> _Geometry:
     """Depth with `d0` where there is no reading, the focal ratio, and the layer."""
     layer = _Layer(
         kernel_size=window.kernel_size,
@@ -129,79 +153,131 @@ def _axis(centre: int, offset: Any, length: int) -> Any:
     first, share = centre + int(whole), offset - whole
     near = (np.float32(1) - share) * np.float32(0 <= first < length)
     far = share * np.float32(0 <= first + 1 < length)
-    # Unsigned indices spare the check for negative ones.
     low, high = min(max(first, 0), length - 1), min(max(first + 1, 0), length - 1)
-    return np.uint64(low), np.uint64(high), share, near, far
+    return low, high, share, near, far
 
 
 @numba.njit(inline="always")
-def _loads(depth: Any, layer: Any, window: Any, down: int, across: int) -> Any:
-    """The four pixels that a tap reads, counted through the batch, and their weights."""
-    (image, row, column, radius), (_, height, width) = window, depth.shape
-    top, bottom, below, upper, lower = _axis(row, radius * np.float32(down), height)
-    left, right, beside, near, far = _axis(column, radius * np.float32(across), width)
-    high = depth[image, top, left] + beside * (depth[image, top, right] - depth[image, top, left])
-    low = depth[image, bottom, left]
-    low += beside * (depth[image, bottom, right] - low)
-    step = abs(high - depth[image, row, column] + below * (low - high)) / layer.sigma
+def _decay(power: Any) -> Any:
+    """exp(-power) as exactly as FP32 holds it, without the call that would keep a loop scalar."""
+    small = np.float64(power) / 256
+    return np.float32((1 - small * (1 - small / 2 * (1 - small / 3 * (1 - small / 4)))) ** 256)
+
+
+@numba.njit(inline="always")
+def _locality(layer: Any, step: Any) -> Any:
+    """`step` is in units of sigma."""
     if layer.locality in (_GAUSSIAN, _EXPONENTIAL):
         power = step * step if layer.locality == _GAUSSIAN else step
-        locality = np.exp(-power) if power < 30 else np.float32(0)  # subnormals are slow
-    else:
-        locality = np.float32(layer.locality != _STEP or step <= 1)
-    start, pitch = np.uint64(image * height * width), np.uint64(width)
-    top, bottom = start + top * pitch, start + bottom * pitch
-    upper, lower = upper * locality, lower * locality
-    pixels = top + left, top + right, bottom + left, bottom + right
-    return pixels, (upper * near, upper * far, lower * near, lower * far)
+        return _decay(power) if power < 30 else np.float32(0)  # subnormals are slow
+    return np.float32(layer.locality != _STEP or step <= 1)
 
 
-@numba.njit(fastmath=_FAST_MATHS, cache=True, error_model="numpy")
-def _sample_run(x: Any, depth: Any, focal_ratio: Any, layer: Any, first: int, samples: Any) -> None:
-    size, channels = layer.kernel_size, x.shape[1]
-    for index in range(len(samples)):
-        window, slot = _window(depth, focal_ratio, layer, first + index), 0
-        for down in range(-(size // 2), size // 2 + 1):
-            for across in range(-(size // 2), size // 2 + 1):
-                (a, b, c, d), (p, q, r, s) = _loads(depth, layer, window, down, across)
-                if down and across:
-                    for k in range(channels):
-                        value = p * x[a, k] + q * x[b, k] + r * x[c, k] + s * x[d, k]
-                        samples[index, np.uint64(slot + k)] = value  # unsigned, to be vectorised
-                else:  # on the centre's row or column, two of the weights are 0
-                    other, weight = (c, r) if down else (b, q)
-                    for k in range(channels):
-                        samples[index, np.uint64(slot + k)] = p * x[a, k] + weight * x[other, k]
-                slot += channels
+@_compiled
+def _plan(depth: Any, focal_ratio: Any, layer: Any, first: int, count: int) -> Any:
+    """The four pixels that each tap reads, and their weights, as (taps, 4, `_RUN`).
+
+    Output pixels are the inner loop, so that finding places takes a vector of them at a time.
+    """
+    (_, height, width), size, depths = depth.shape, layer.kernel_size, depth.ravel()
+    pixels = np.empty((size * size, 4, _RUN), np.uint64)
+    weights = np.empty((size * size, 4, _RUN), np.float32)
+    places, numbers = np.empty((3, _RUN), np.int64), np.empty((5, _RUN), np.float32)
+    starts, rows, columns = places[0], places[1], places[2]
+    radii, centres, steps = numbers[0], numbers[1], numbers[2]
+    below, beside = numbers[3], numbers[4]
+    for i in range(count):
+        image, rows[i], columns[i], radii[i] = _window(depth, focal_ratio, layer, first + i)
+        starts[i], centres[i] = image * height * width, depth[image, rows[i], columns[i]]
+    for tap in range(size * size):
+        down, across = np.float32(tap // size - size // 2), np.float32(tap % size - size // 2)
+        at, share = pixels[tap], weights[tap]
+        for i in range(count):
+            top, bottom, below[i], upper, lower = _axis(rows[i], radii[i] * down, height)
+            left, right, beside[i], near, far = _axis(columns[i], radii[i] * across, width)
+            top, bottom = starts[i] + top * width, starts[i] + bottom * width
+            at[0, i], at[1, i] = top + left, top + right
+            at[2, i], at[3, i] = bottom + left, bottom + right
+            share[0, i], share[1, i] = upper * near, upper * far
+            share[2, i], share[3, i] = lower * near, lower * far
+        for i in range(count if down or across else 0):
+            high, low = depths[at[0, i]], depths[at[2, i]]
+            high += beside[i] * (depths[at[1, i]] - high)
+            low += beside[i] * (depths[at[3, i]] - low)
+            steps[i] = high + below[i] * (low - high) - centres[i]
+        for i in range(count if down or across else 0):
+            locality = _locality(layer, abs(steps[i]) / layer.sigma)
+            share[0, i], share[1, i] = locality * share[0, i], locality * share[1, i]
+            share[2, i], share[3, i] = locality * share[2, i], locality * share[3, i]
+    return pixels, weights
 
 
-@numba.njit(fastmath=_FAST_MATHS, cache=True, error_model="numpy")
-def _scatter_run(
-    gradient: Any, depth: Any, focal_ratio: Any, layer: Any, first: int, samples: Any
+@_compiled
+def _gather(x: Any, pixels: Any, weights: Any, first: int, samples: Any) -> None:
+    """`first` is where in the plan the samples start."""
+    channels, size = x.shape[1], round(math.sqrt(len(pixels)))
+    for tap in range(len(pixels)):
+        at, share, slot = pixels[tap], weights[tap], tap * channels
+        is_level, is_plumb = tap // size == size // 2, tap % size == size // 2
+        other = 1 if is_level else 2  # on the centre's row or column, two of the weights are 0
+        for index in range(len(samples)):
+            i = np.uint64(first + index)  # unsigned indices spare the check for negative ones
+            a, b, p, q = at[0, i], at[other, i], share[0, i], share[other, i]
+            if is_level or is_plumb:
+                for k in range(channels):
+                    samples[index, np.uint64(slot + k)] = p * x[a, k] + q * x[b, k]
+            else:
+                c, d, r, s = at[1, i], at[3, i], share[1, i], share[3, i]
+                for k in range(channels):
+                    value = p * x[a, k] + q * x[b, k] + r * x[c, k] + s * x[d, k]
+                    samples[index, np.uint64(slot + k)] = value
+
+
+@_compiled
+def _scatter_run(gradient: Any, pixels: Any, weights: Any, samples: Any) -> None:
+    channels = gradient.shape[1]
+    for i in range(len(samples)):
+        for tap in range(len(pixels)):
+            for corner in range(4):
+                pixel, weight = pixels[tap, corner, i], weights[tap, corner, i]
+                for k in range(channels if weight else 0):
+                    gradient[pixel, k] += weight * samples[i, np.uint64(tap * channels + k)]
+
+
+@_compiled
+def _convolve_run(x: Any, pixels: Any, weights: Any, panels: Any, count: int, y: Any) -> None:
+    samples = empty_rows(panels)
+    for first in range(0, count, ROWS):
+        _gather(x, pixels, weights, first, samples[: count - first])
+        multiply(samples, panels, y[first : first + ROWS])
+
+
+@numba.njit(parallel=True, cache=True)
+def _convolve(
+    x: Any, depth: Any, focal_ratio: Any, layer: Any, panels: Any, count: int, y: Any
 ) -> None:
-    size, channels = layer.kernel_size, gradient.shape[1]
-    for index in range(len(samples)):
-        window, slot = _window(depth, focal_ratio, layer, first + index), 0
-        for down in range(-(size // 2), size // 2 + 1):
-            for across in range(-(size // 2), size // 2 + 1):
-                pixels, weights = _loads(depth, layer, window, down, across)
-                for corner in range(4):
-                    pixel, weight = pixels[corner], weights[corner]
-                    for k in range(channels if weight else 0):
-                        gradient[pixel, k] += weight * samples[index, np.uint64(slot + k)]
-                slot += channels
+    for run in numba.prange((count + _RUN - 1) // _RUN):
+        start = np.int64(run) * _RUN
+        length = min(_RUN, count - start)
+        pixels, weights = _plan(depth, focal_ratio, layer, start, length)
+        _convolve_run(x, pixels, weights, panels, length, y[start:])
 
 
 @numba.njit(parallel=True, cache=True)
 def _sample(x: Any, depth: Any, focal_ratio: Any, layer: Any, first: int, samples: Any) -> None:
     for run in numba.prange((len(samples) + _RUN - 1) // _RUN):
         start = np.int64(run) * _RUN
-        _sample_run(x, depth, focal_ratio, layer, first + start, samples[start : start + _RUN])
+        part = samples[start : start + _RUN]
+        pixels, weights = _plan(depth, focal_ratio, layer, first + start, len(part))
+        _gather(x, pixels, weights, 0, part)
 
 
 @numba.njit(parallel=True, cache=True)
 def _scatter(gradient: Any, depth: Any, focal_ratio: Any, layer: Any, samples: Any) -> None:
     count = len(samples) // len(depth)
     for image in numba.prange(len(depth)):  # pixels of one image add to the same places
-        start = np.int64(image) * count
-        _scatter_run(gradient, depth, focal_ratio, layer, start, samples[start : start + count])
+        end = (np.int64(image) + 1) * count
+        for start in range(end - count, end, _RUN):
+            part = samples[start : min(start + _RUN, end)]
+            pixels, weights = _plan(depth, focal_ratio, layer, start, len(part))
+            _scatter_run(gradient, pixels, weights, part)

@@ -36,7 +36,7 @@ def main(
         made = FrameOutputs(frames[size], segment(*scenes[size]), segmenter, parameters)
         return [TOPICS[name].value(made) for name in outputs]
 
-    rows = [
+    rows: list[tuple[str, Callable[..., Segmentation], list[str]]] = [
         ("`Segmenter`", segmenter.segment, ["labels"]),
         ("`Stream` without smoothing", segmenter.stream(smoothing=False).segment, ["labels"]),
         ("`Stream`", segmenter.stream().segment, ["labels"]),

@@ -165,7 +165,7 @@ class VideoWriter:
         self._stamp = stamp
         if size_of(rgb) != (codec.width, codec.height):
             rgb = resize_image(rgb, (codec.width, codec.height))
-        planes = cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)  # in a third of FFmpeg's time
+        planes: Array = cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)  # in a third of FFmpeg's time
         frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
         frame.pts, frame.time_base = round(self._seconds / _TICK), _TICK
         self._container.mux(stream.encode(frame))

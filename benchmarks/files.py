@@ -30,7 +30,7 @@ app = typer.Typer(help=__doc__)
 _FILLING, _DRAINING = 8, 4  # passes at each end, during which the queues hide reading or writing
 _SMALL, _TEN_TIMES_AS_LARGE = (608, 342), (1920, 1080)
 
-Frames = Annotated[int, typer.Option(min=_FILLING + _DRAINING + 2)]
+Frames = Annotated[int, typer.Option(min=_FILLING + _DRAINING + 8)]
 
 
 class Pace(NamedTuple):
@@ -38,7 +38,8 @@ class Pace(NamedTuple):
 
     ms: float
     core_ms: float
-    resident_mb: float  # at most
+    early_mb: float  # resident, at most, over the first tenth of the passes
+    peak_mb: float
 
 
 @contextmanager
@@ -55,7 +56,8 @@ def paced(segmenter: Segmenter) -> Iterator[list[Pace]]:
     with patch.object(segmenter._backend, "encode", noting):
         yield paces
     wall, cores, _ = 1000 * np.diff(passes[_FILLING:-_DRAINING], axis=0).mean(0)
-    paces.append(Pace(wall, cores, max(resident for _, _, resident in passes) / 1e6))
+    resident = [size / 1e6 for _, _, size in passes]
+    paces.append(Pace(wall, cores, max(resident[: len(passes) // 10]), max(resident)))
 
 
 def pace_of(segmenter: Segmenter, command: Sequence[object]) -> Pace:
@@ -114,7 +116,7 @@ def rate(
 
 
 @app.command()
-def scaling(model: str = "indoor", frames: Frames = 20) -> None:
+def scaling(model: str = "indoor", frames: Frames = 30) -> None:
     """What ten times the pixels, frames or points costs, with a back end that answers at once."""
     segmenter = stand_in_for(Segmenter(model))
     runs = []
@@ -127,7 +129,7 @@ def scaling(model: str = "indoor", frames: Frames = 20) -> None:
         few, many, large = (run[name] for run in runs)
         print(
             f"| {name} | {few.core_ms:.1f} | {10 * many.core_ms / few.core_ms:.1f}x "
-            f"| {few.resident_mb:.0f} -> {many.resident_mb:.0f} "
+            f"| {many.early_mb:.0f} -> {many.peak_mb:.0f} "
             f"| {large.core_ms / few.core_ms:.1f}x |"
         )
     _print_cost_of_points(segmenter)

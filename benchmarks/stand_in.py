@@ -1,6 +1,7 @@
 """A back end that repeats one real answer, so that all the rest can be timed."""
 
 import time
+from copy import deepcopy
 from typing import cast
 
 from depthseg_ros import Segmenter
@@ -26,7 +27,7 @@ class _Repeating:
 
     def segment(self, depth: Array, measured: Array, camera: Array, _blend: object) -> Labelled:
         self._labelled = first = self._labelled or self._backend.segment(depth, measured, camera)
-        return first._replace(labels=first.labels.copy(), confidence=first.confidence.copy())
+        return deepcopy(first)  # a stream changes the probabilities in place
 
 
 def stand_in_for(segmenter: Segmenter, milliseconds: float = 0) -> Segmenter:

@@ -5,9 +5,11 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from importlib import metadata
 from pathlib import Path
 
 import typer
+from packaging.requirements import Requirement
 
 from depthseg_ros.bundle.encoder_weights import encoder_weights, place_in
 from depthseg_ros.bundle.folder import Bundle, shipped_models
@@ -24,6 +26,23 @@ def copy_encoders(models: Iterable[str], folder: Path) -> None:
         place = place_in(folder, encoder)
         place.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(encoder_weights(encoder), place)
+
+
+def needed_only_there(wheels: Path, python: str, machine: str) -> set[str]:
+    """What the wheels need on the robot and not here: pip judges markers by the Python it is in."""
+    here = {"extra": ""}
+    there = here | {
+        "python_version": ".".join(python.split(".")[:2]),
+        "python_full_version": python,
+        "platform_machine": machine,
+    }
+    packages = metadata.distributions(path=[str(wheel) for wheel in wheels.glob("*.whl")])
+    lines = (line for package in packages for line in package.requires or ())
+    return {
+        str(need).partition(";")[0]
+        for need in map(Requirement, lines)
+        if need.marker and need.marker.evaluate(there) and not need.marker.evaluate(here)
+    }
 
 
 def main(
@@ -50,7 +69,11 @@ def main(
             *([triton_requirement(OLDEST_TRITON), f"cuda-bindings=={cuda}.*"] if cuda else []),
         ]
         download = [*pip, "download", "-d", str(wheels), f"--python-version={python}", *target]
-        subprocess.run([*download, "--only-binary=:all:", *wheels.iterdir(), *wanted], check=True)
+        download += ["--only-binary=:all:", *map(str, wheels.iterdir()), *wanted]
+        subprocess.run(download, check=True)
+        while overlooked := needed_only_there(wheels, python, machine).difference(download):
+            download += sorted(overlooked)
+            subprocess.run(download, check=True)
         (kit / "requirements.txt").write_text("\n".join(["depthseg_ros", *wanted, ""]), "utf-8")
     print(f"Wrote {folder}. Copy it to the robot; docs/install.md has the steps there.")
 

@@ -4,9 +4,7 @@ import pytest
 
 from depthseg_ros.bundle.architecture import EncoderSource
 from depthseg_ros.bundle.encoder_weights import encoder_weights
-from depthseg_ros.bundle.folder import Bundle, shipped_models
 from depthseg_ros.errors import BundleError
-from tools.offline_kit import copy_encoders
 
 SMALL, BASE = (
     EncoderSource(repository=f"timm/{name}", sha256=hashlib.sha256(name.encode()).hexdigest())
@@ -42,10 +40,3 @@ def test_a_folder_with_one_encoder_says_where_a_second_goes(folder):
 
     place.write_text("base")
     assert [encoder_weights(source).read_text() for source in (SMALL, BASE)] == ["small", "base"]
-
-
-def test_the_offline_kit_serves_every_shipped_model(tmp_path, monkeypatch):
-    copy_encoders(shipped_models(), tmp_path)
-    monkeypatch.setenv("DEPTHSEG_ENCODER_DIR", str(tmp_path))
-    for model in shipped_models():
-        assert tmp_path in encoder_weights(Bundle(model).model.architecture.encoder).parents

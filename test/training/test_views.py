@@ -7,12 +7,15 @@ torch = pytest.importorskip("torch")
 
 from depthseg_ros.datasets import open_dataset
 from depthseg_ros.datasets.labelled_frame import LabelledFrame
+from depthseg_ros.errors import InputError
 from depthseg_ros.geometry.projection import readings_as_points
 from depthseg_ros.resources import resource
 from depthseg_ros.training.augmentation import make_view
 from depthseg_ros.training.config import Augmentation, TrainingConfig
 from depthseg_ros.training.experiment import Experiment
 from depthseg_ros.training.pasting import collect_cutouts, paste
+
+from support.training import SMALL
 
 
 @pytest.mark.parametrize("view", range(6))
@@ -53,6 +56,14 @@ def test_pasted_objects_bring_their_labels_and_leave_the_frame_alone(data):
     assert set(pasted.labels[changed]) == {bicycle}
     assert (pasted.rgb != frame.rgb).any(2)[changed].mean() > 0.95
     assert np.array_equal(frame.labels, original)
+
+
+def test_classes_to_paste_are_named_as_anywhere_else(data, tmp_path):
+    (tmp_path / "small.yaml").write_text(SMALL)
+    change = "augmentation.paste_classes=[refrigerator, refridgerator, Chair, fridge]"
+    config = TrainingConfig.load(tmp_path / "small.yaml", [change])
+    with pytest.raises(InputError, match=r"has no class fridge$"):
+        Experiment(config, open_dataset(data / "nyudv2"), tmp_path)
 
 
 def test_kitti_disparity_does_not_give_cars_away(data):

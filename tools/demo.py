@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+import typer
 
 from depthseg_ros.arrays import Array
 from depthseg_ros.backends import unused_gpu_warning
 from depthseg_ros.bundle.folder import Bundle
+from depthseg_ros.geometry.resampling import resize_image
 from depthseg_ros.outputs import painting
 from tools.conversions import camera_info_message, header, image_message, pixels_of
 from tools.harness import Client, Process, isolate_dds, node_command, wait_for
@@ -19,6 +21,7 @@ FOLDER = Path("demo")
 FRAMES = 20
 
 _PROGRESS_SECONDS = 20
+_README_SIZE = 1200, 600
 
 
 class Run(NamedTuple):
@@ -55,9 +58,10 @@ def run(client: Client, title: str, *, with_depth: bool) -> Run:
     return Run(picture, frame_rate=1 / float(np.median(seconds)))
 
 
-def main() -> None:
+def main(small_copy: Path | None = None) -> None:
+    """`small_copy` is a JPEG file that also gets the picture, at the README's size."""
     isolate_dds()
-    print("Starting the node. The first start downloads the encoder (88 MB).")
+    print("Starting the node. The first start downloads the encoder.")
     with (
         Client(["labels", "overlay", "depth"]) as client,
         Process(node_command("segmentation", client.namespace)) as node,
@@ -72,12 +76,17 @@ def main() -> None:
     lines.append(f"640x480 over DDS, one frame at a time, on {backend}")
     if warning := unused_gpu_warning(backend):
         lines.append(warning)
-    picture = np.vstack([each.picture for each in runs.values()])
+    picture = cv2.cvtColor(np.vstack([each.picture for each in runs.values()]), cv2.COLOR_RGB2BGR)
     FOLDER.mkdir(exist_ok=True)
-    cv2.imwrite(str(FOLDER / "demo.png"), cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
+    cv2.imwrite(str(FOLDER / "demo.png"), picture)
+    if small_copy:
+        small = resize_image(picture, _README_SIZE)
+        small_copy.write_bytes(
+            cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+        )
     (FOLDER / "frame_rate.txt").write_text("\n".join(lines) + "\n")
     print(*lines, f"Saved {FOLDER / 'demo.png'} and {FOLDER / 'frame_rate.txt'}", sep="\n")
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

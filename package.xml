@@ -6,7 +6,7 @@
   <maintainer email="maintainers@example.org">The depthseg_ros maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- Libraries that apt lacks, or has too old, are in requirements/robot.txt. -->
+  <!-- Libraries that apt lacks, or has too old, are in requirements/ros-apt.txt. -->
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>

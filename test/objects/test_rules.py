@@ -4,7 +4,7 @@ import pytest
 from depthseg_ros.bundle.folder import Bundle
 from depthseg_ros.classes import Classes
 from depthseg_ros.errors import InputError
-from depthseg_ros.objects.rules import SceneRules
+from depthseg_ros.objects.rules import SceneRules, named_classes
 from depthseg_ros.parameters import StreamParameters
 
 
@@ -28,6 +28,14 @@ def test_the_shipped_classes():
     assert not things & {"road", "building", "vegetation", "sky", "fence"}
     assert ground == {"road", "sidewalk"}
     assert {"terrain", "person"} <= kept_off
+
+
+@pytest.mark.parametrize("name", ["refrigerator", "Refrigerator", "refridgerator"])
+def test_refrigerator_may_be_spelt_either_way(name):
+    members = members_of("indoor")
+    things, _, kept_off = roles(members, object_classes=name, keep_off_classes=[name])
+    assert things == kept_off == {"refridgerator"}
+    assert named_classes("mask_classes", f"wall, {name}", list(members)) == [0, 23]
 
 
 def test_merged_classes_go_by_their_members():

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>depthseg_ros</name>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <description>Real-time depth-aware semantic segmentation for ROS 2</description>
   <maintainer email="maintainers@example.org">The depthseg_ros maintainers</maintainer>
   <license>Apache-2.0</license>

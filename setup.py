@@ -20,7 +20,7 @@ inside = {f"{NAME}.{folder.replace('/', '.')}": relpath(ROOT / folder) for folde
 
 setup(
     name=NAME,
-    version="0.3.0",
+    version="0.4.0",
     description="Real-time depth-aware semantic segmentation for ROS 2",
     license="Apache-2.0",
     python_requires=">=3.10",

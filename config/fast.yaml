@@ -8,6 +8,6 @@ architecture:
 augmentation:
   poor_share: 0.3
 schedule:
-  epochs: 4
-  teacher_share: 0.4
+  epochs: 3
+  teacher_share: 0.3
 extra_data: []

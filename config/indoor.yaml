@@ -14,10 +14,10 @@ augmentation:
   squash: 1.75
   lowest_camera: 0.2
 schedule:
-  epochs: 5
+  epochs: 4
   learning_rate: 3.0e-4
   teacher_loss: 2
-  teacher_share: 0.6
+  teacher_share: 0.4
 extra_data:
   - folder: data/aims-slam
     per_epoch: 25

@@ -15,7 +15,7 @@ augmentation:
   reshaped_share: 0.5
   squash: 1.9
 schedule:
-  epochs: 11
+  epochs: 10
   learning_rate: 4.0e-4
   teacher_share: 0.7
 extra_data:

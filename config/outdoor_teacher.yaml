@@ -1,5 +1,5 @@
 # The teacher of `outdoor`: decoders on the frozen DINOv2-base.
-extends: indoor_large.yaml
+extends: indoor_large_start.yaml
 name: outdoor_teacher
 start_from: bundles/outdoor_filled
 architecture:

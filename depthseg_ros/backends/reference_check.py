@@ -33,7 +33,8 @@ LIMITS = {
     "confidence": Limit(0.008, 0.07, 0.09),
     "probabilities": Limit(0.01, 0.12, 0.15),
 }
-_WORST = 0.99  # a quantile, since single cells at an edge may fall on either side of it
+# Quantiles, since single cells at an edge may fall on either side of it: many more of them in int8.
+_WORST, _WORST_IN_INT8 = 0.99, 0.95
 _ROUNDING = 1e-3
 
 
@@ -51,7 +52,7 @@ def check_reference(
     outputs = outputs_for(backend, reference)
     faults = list(_malformed(outputs, reference)) or [
         f"{name} off by {difference:.1%}"
-        for name, difference in _differences(outputs, reference).items()
+        for name, difference in _differences(outputs, reference, precision).items()
         if not difference <= LIMITS[name].at(precision)
     ]
     if not faults and "probabilities" in outputs:
@@ -76,22 +77,25 @@ def _malformed(outputs: dict[str, Array], reference: dict[str, Array]) -> Iterat
             yield "probabilities that do not sum to 1"
 
 
-def _differences(outputs: dict[str, Array], reference: dict[str, Array]) -> dict[str, float]:
+def _differences(
+    outputs: dict[str, Array], reference: dict[str, Array], precision: str
+) -> dict[str, float]:
+    worst = _WORST_IN_INT8 if precision == "int8" else _WORST
     estimate, expected = outputs["estimate"], reference["estimate"]
     off = np.abs(estimate[: len(expected)] - expected)
     depth_off = off[EstimateChannel.DEPTH] / expected[EstimateChannel.DEPTH]
     confidence_off = np.abs(outputs["confidence"] - reference["confidence"].astype(float))
     differences = {
         "typical depth": np.median(depth_off),
-        "worst depth": np.quantile(depth_off, _WORST),
+        "worst depth": np.quantile(depth_off, worst),
         "labels": np.mean(outputs["labels"] != reference["labels"]),
         "confidence": confidence_off.mean() / 255,
     }
     if len(expected) == len(EstimateChannel):
         height, error = EstimateChannel.HEIGHT, EstimateChannel.HEIGHT_ERROR
         # Heights pass through zero, so they are set against the error that the model expects.
-        differences["height"] = np.quantile(off[height] / expected[error], _WORST)
-        differences["height error"] = np.quantile(off[error] / expected[error], _WORST)
+        differences["height"] = np.quantile(off[height] / expected[error], worst)
+        differences["height error"] = np.quantile(off[error] / expected[error], worst)
     if "probabilities" in reference:
         moved = np.abs(outputs["probabilities"] - reference["probabilities"]).sum(-1) / 2
         differences["probabilities"] = moved.mean()

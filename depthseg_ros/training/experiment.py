@@ -137,8 +137,7 @@ class Experiment:
             terms += f"\n\n{base.model.terms}"
         if teacher:
             data += f" Its views were also model-labelled, by `{teacher.model.name}`."
-            if teacher.model.terms not in terms:
-                terms += f"\n\n{teacher.model.terms}"
+            terms += f"\n\n{teacher.model.terms}"
         return Model(
             name=self.config.name,
             classes=dataset.class_names,
@@ -146,7 +145,7 @@ class Experiment:
             architecture=self.config.architecture,
             camera=dataset.camera,
             data=data,
-            terms=terms,
+            terms="\n\n".join(dict.fromkeys(terms.split("\n\n"))),
         )
 
     def _cutouts(self) -> list[list[Cutout]]:

@@ -5,11 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from depthseg_ros.arrays import Array
+from depthseg_ros.arrays import Array, size_of
 from depthseg_ros.bundle.manifest import Model
-from depthseg_ros.geometry.resampling import nearest_valid
+from depthseg_ros.geometry.resampling import nearest_valid, resize_nearest
 
 _ZOOM = 1.2  # so that a back end cannot ignore the focal ratio
+_GRAINS, _CONTRAST = (3, 7, 28), 0.07  # pixels; of each
 
 
 def reference_inputs(model: Model) -> dict[str, Array]:
@@ -32,8 +33,17 @@ def reference_inputs(model: Model) -> dict[str, Array]:
     camera = model.camera
     longer_lens = replace(camera, fx=_ZOOM * camera.fx, fy=_ZOOM * camera.fy)
     return {
-        "image": image,
+        "image": _textured(image),
         "depth": cells.clip(*model.architecture.depth_range),
         "measured": np.ones_like(cells),
         "camera": longer_lens.network_input(camera),
     }
+
+
+def _textured(image: Array) -> Array:
+    """On flat colour a network only guesses, and rounding to int8 tips its guess."""
+    rng, (width, height) = np.random.default_rng(0), size_of(image)
+    grains = (rng.standard_normal((height // grain + 1, width // grain + 1)) for grain in _GRAINS)
+    shade = sum(resize_nearest(grain, (width, height)) for grain in grains)
+    textured: Array = image * (1 + _CONTRAST * np.atleast_3d(shade))
+    return textured.clip(0, 255).astype(np.uint8)

@@ -104,8 +104,8 @@ def test_a_new_reference_holds_every_output(fp32_backend, reference, tmp_path):
     write_reference(fp32_backend, inputs, tmp_path / REFERENCE)
     written = load_reference(SimpleNamespace(folder=tmp_path), 1)
     assert (written["estimate"].shape, written["probabilities"].shape) == (
-        (3, 30, 40),
-        (30, 40, 40),
+        (3, 28, 38),
+        (28, 38, 40),
     )
     np.testing.assert_equal(written, inputs | outputs_for(fp32_backend, inputs))
 

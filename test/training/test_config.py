@@ -12,7 +12,7 @@ from depthseg_ros.training.config import TrainingConfig
 from support.training import SMALL
 
 
-@pytest.mark.parametrize("name", ["indoor", "outdoor"])
+@pytest.mark.parametrize("name", ["indoor", "fast", "outdoor", "indoor_large"])
 def test_the_shipped_models_come_from_the_shipped_configurations(name):
     config = TrainingConfig.load(resource("config") / f"{name}.yaml")
     assert config.architecture == Bundle(name).model.architecture

@@ -25,7 +25,8 @@ def ways_to_run(peer: Path) -> dict[str, Callable[[], object]]:
 
 
 def _in_openvino(peer: Path) -> dict[str, Callable[[], object]]:
-    from depthseg_ros.backends.openvino import compile_graph  # first: it turns off telemetry
+    # First, as it turns off telemetry.
+    from depthseg_ros.backends.openvino import compile_graph, has_bfloat16
 
     openvino = import_module("openvino")
     core = openvino.Core()
@@ -36,7 +37,7 @@ def _in_openvino(peer: Path) -> dict[str, Callable[[], object]]:
         "openvino fp32": compile_graph(peer, threads=0),
         "openvino int8": compile_graph(int8, threads=0),
     }
-    if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+    if has_bfloat16():
         requests["openvino bfloat16"] = compile_graph(peer, threads=0, bfloat16=True)
         requests["openvino int8 with bfloat16"] = compile_graph(int8, threads=0, bfloat16=True)
     return {

@@ -59,7 +59,7 @@ def test_says_what_is_wrong(tmp_path, text, cause):
         Classes(INDOOR, str(tmp_path / "mine.yaml"))
 
 
-@pytest.mark.parametrize("name", ["indoor", "fast", "outdoor"])
+@pytest.mark.parametrize("name", ["indoor", "indoor_large", "fast", "outdoor"])
 def test_navigation_covers_every_class_of_every_model(name):
     model = Bundle(name).model
     classes = Classes(model, "navigation")

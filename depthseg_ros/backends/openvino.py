@@ -8,7 +8,7 @@ from typing import Any
 from depthseg_ros.arrays import Array
 from depthseg_ros.backends.blend_inputs import BlendInputs
 from depthseg_ros.backends.contract import FEATURES, Blend, Labelled
-from depthseg_ros.backends.processor import int8_weight_bits
+from depthseg_ros.backends.processor import int8_weight_bits, is_capped
 from depthseg_ros.bundle.folder import Bundle
 
 # Importing OpenVINO's model converter reports usage to Intel. We have no use for the converter.
@@ -27,6 +27,10 @@ def _core() -> Any:
     return openvino.Core()
 
 
+def has_bfloat16() -> bool:
+    return "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") and not is_capped()
+
+
 def compile_graph(onnx: bytes | Path, threads: int, *, bfloat16: bool = False) -> Any:
     """An inference request, tuned for the latency of one frame."""
     core = _core()
@@ -41,7 +45,7 @@ def compile_graph(onnx: bytes | Path, threads: int, *, bfloat16: bool = False) -
 
 class OpenVinoBackend:
     def __init__(self, bundle: Bundle, threads: int, *, int8: bool = False) -> None:
-        bfloat16 = int8 and "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        bfloat16 = int8 and has_bfloat16()
         encode = bundle.int8_encode(int8_weight_bits()) if int8 else bundle.onnx("encode", "fp32")
         self._encode = compile_graph(encode, threads, bfloat16=bfloat16)
         self._segment = compile_graph(bundle.onnx("segment", "fp32"), threads)

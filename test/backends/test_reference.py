@@ -1,3 +1,4 @@
+import copy
 import os
 import platform
 import subprocess
@@ -28,14 +29,14 @@ def per_channel(*values):
 
 FAULTS = [
     ("estimate", lambda x: x * per_channel(1.08, 1, 1), "typical depth off by 8.0%"),
-    ("estimate", one_cell(3, 0, 0), "worst depth off"),
+    ("estimate", one_cell(50, 0, slice(2)), "worst depth off"),
     ("estimate", lambda x: x + per_channel(0, 0.1, 0), "height off"),
     ("estimate", lambda x: x * per_channel(1, 1, 1.35), "height error off"),
     *(("estimate", one_cell(np.nan, channel, 3, 4), "estimate not finite") for channel in range(3)),
     ("estimate", one_cell(np.inf, 2, 3, 4), "estimate not finite"),
-    ("estimate", lambda x: x[:1], r"estimate float32 \(1, 30, 40\) for"),
+    ("estimate", lambda x: x[:1], r"estimate float32 \(1, 28, 38\) for"),
     ("labels", one_cell(39, slice(60)), "labels off"),
-    ("labels", lambda x: x[:1], r"labels uint8 \(1, 400\) for"),
+    ("labels", lambda x: x[:1], r"labels uint8 \(1, 380\) for"),
     ("labels", lambda x: x.astype(np.int32), "labels int32"),
     ("confidence", lambda x: x - x // 5, "confidence off"),
     ("probabilities", lambda x: x[:, ::-1], "probabilities off"),
@@ -89,11 +90,17 @@ def test_a_back_end_that_ignores_part_of_a_blend_fails(fp32_backend, reference, 
 
 
 def test_a_reference_that_cannot_be_completed_still_refuses_nan(
-    fast_bundle, spoilt, monkeypatch, tmp_path
+    fast_bundle, reference, spoilt, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(registry, "OPTIONS", ())
-    stored = load_reference(fast_bundle, 1)
+    as_format_2 = reference | {"estimate": reference["estimate"][0]}
+    del as_format_2["probabilities"]
+    np.savez(tmp_path / REFERENCE, **as_format_2)
+    older = copy.copy(fast_bundle)
+    older.folder = tmp_path
+    stored = load_reference(older, 1)
+    assert "probabilities" not in stored
     check_reference(spoilt("estimate", np.copy), stored, "fp32")
     with pytest.raises(BackendError, match="estimate not finite"):
         check_reference(spoilt("estimate", one_cell(np.nan, 1, 0, 0)), stored, "fp32")
@@ -112,13 +119,10 @@ def test_a_new_reference_holds_every_output(fp32_backend, reference, tmp_path):
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="int8 is the default only on x86-64")
 def test_int8_passes_on_a_processor_with_neither_vnni_nor_bfloat16():
-    """`indoor` is the model that differs most there."""
     code = """
-from depthseg_ros.backends import open_backend, openvino, reference_check
+from depthseg_ros.backends import open_backend, processor
 from depthseg_ros.bundle.folder import Bundle
-openvino.int8_weight_bits = reference_check.int8_weight_bits = lambda: 7
-compile_graph = openvino.compile_graph
-openvino.compile_graph = lambda onnx, threads, **_: compile_graph(onnx, threads)
+assert processor.int8_weight_bits() == 7
 open_backend(Bundle("indoor"), "openvino", "int8", 0)
 """
     environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}

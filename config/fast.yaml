@@ -3,11 +3,11 @@ extends: indoor.yaml
 name: fast
 start_from: indoor
 architecture:
-  input_size: [266, 196]
+  input_size: [252, 196]
   sigma: 0.4
 augmentation:
   poor_share: 0.3
 schedule:
-  epochs: 3
+  epochs: 7
   teacher_share: 0.3
 extra_data: []

@@ -12,6 +12,7 @@ from depthseg_ros.datasets.poor_images import darkened, motion_blurred
 from depthseg_ros.datasets.reprojection import reproject, turn
 from depthseg_ros.geometry.camera import Camera
 from depthseg_ros.training.config import Augmentation
+from depthseg_ros.training.near_objects import NearObject, with_near_object
 from depthseg_ros.training.other_scenes import lowered, squashed
 from depthseg_ros.training.pasting import Cutout, paste
 
@@ -29,6 +30,7 @@ def make_view(
     settings: Augmentation,
     cutouts: Sequence[Sequence[Cutout]],
     rng: np.random.Generator,
+    near_objects: Sequence[NearObject] = (),
 ) -> LabelledFrame:
     """The same scene through another lens, at another tilt, and perhaps from lower down."""
     if view % 2:
@@ -37,6 +39,8 @@ def make_view(
         return frame
     if cutouts:
         frame = paste(frame, cutouts, rng)
+    if near_objects:
+        frame = with_near_object(frame, near_objects, rng)
     if settings.lowest_camera and rng.random() < _LOWERED and frame.pose and frame.depth.all():
         lowest = min(settings.lowest_camera, frame.pose.height)
         frame = lowered(frame, rng.uniform(lowest, frame.pose.height))

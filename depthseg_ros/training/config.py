@@ -41,6 +41,7 @@ class Augmentation(Settings):
     pitch_degrees: NonNegativeFloat = 0
     colour: float = Field(default=0.25, ge=0, lt=1)
     paste_classes: tuple[str, ...] = ()
+    near_classes: tuple[str, ...] = ()
     poor_share: Share = 0
     shapes: tuple[PositiveFloat, PositiveFloat] | None = None
     reshaped_share: Share = 0.35
@@ -61,6 +62,7 @@ class ExtraData(Settings):
         default_factory=dict
     )
     augmentation: Augmentation = Augmentation()
+    teacher_share: Share | None = None
 
 
 class Schedule(Settings):
@@ -120,6 +122,8 @@ class TrainingConfig(Settings):
             raise ValueError("fill_depth needs start_from, and augmentation.views must be null")
         if self.fill_depth and self.augmentation.lowest_camera:
             raise ValueError("lowest_camera needs measured depth everywhere, and so no fill_depth")
+        if self.augmentation.near_classes and not self.fill_depth:
+            raise ValueError("near_classes needs fill_depth")
         if (self.teacher or self.extra_data) and self.augmentation.views:
             raise ValueError("with a teacher or extra_data, augmentation.views must be null")
         if not self.teacher and not all(extra.classes for extra in self.extra_data):

@@ -22,6 +22,7 @@ from depthseg_ros.training.extra_data import ExtraFrames, label_groups
 from depthseg_ros.training.feature_cache import FeatureCache
 from depthseg_ros.training.frames import Frames, Load
 from depthseg_ros.training.learners import build_learner
+from depthseg_ros.training.near_objects import NearObject, collect_near_objects
 from depthseg_ros.training.pasting import Cutout, collect_cutouts
 from depthseg_ros.training.ranges import widened
 from depthseg_ros.training.teacher import Teacher
@@ -61,9 +62,7 @@ class Experiment:
         self._extras = [
             ExtraFrames(extra, self.model, self.label_groups) for extra in config.extra_data
         ]
-        self._teacher = (
-            Teacher(teacher, self.model, config.schedule.teacher_share) if teacher else None
-        )
+        self._teacher = Teacher(teacher, self.model) if teacher else None
 
         half = _has_fast_bfloat16()
         self.accelerator = Accelerator(
@@ -93,7 +92,12 @@ class Experiment:
         return Frames(self.dataset.load, names, self._viewer, self._cache)
 
     def training_frames(self) -> Frames:
-        viewer = replace(self._viewer, teacher=self._teacher)
+        viewer = replace(
+            self._viewer,
+            near_objects=self._near_objects(),
+            teacher=self._teacher,
+            teacher_share=self.config.schedule.teacher_share,
+        )
         return Frames(self._load_for_training, self.names, viewer, self._cache, self._extras)
 
     def int8_ranges(self, frames: Frames) -> dict[str, Tensor]:
@@ -149,12 +153,25 @@ class Experiment:
         )
 
     def _cutouts(self) -> list[list[Cutout]]:
-        dataset, classes = self.dataset, self.config.augmentation.paste_classes
+        indices = self._indices("paste_classes", self.config.augmentation.paste_classes)
+        return collect_cutouts(map(self._load_for_training, self.names), indices) if indices else []
+
+    def _near_objects(self) -> list[NearObject]:
+        indices = self._indices("near_classes", self.config.augmentation.near_classes)
+        if not indices or not (filler := self._viewer.filler):
+            return []
+        frames = map(self._load_for_training, self.names)
+        posed = (replace(frame, pose=self._viewer.pose_of(frame)) for frame in frames)
+        if not (found := collect_near_objects(map(filler.filled, posed), indices)):
+            raise InputError("near_classes: no frame shows one that is large and whole")
+        return found
+
+    def _indices(self, key: str, classes: Sequence[str]) -> list[int]:
+        dataset = self.dataset
         found = {name: indices_of(dataset.class_names, name) for name in classes}
         if unknown := ", ".join(sorted(name for name in classes if not found[name])):
-            raise InputError(f"paste_classes: {dataset.name} has no class {unknown}")
-        indices = [index for name in classes for index in found[name]]
-        return collect_cutouts(map(self._load_for_training, self.names), indices) if indices else []
+            raise InputError(f"{key}: {dataset.name} has no class {unknown}")
+        return [index for name in classes for index in found[name]]
 
 
 def _has_fast_bfloat16() -> bool:

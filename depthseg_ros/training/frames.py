@@ -113,12 +113,15 @@ class Frames:
     def _extra_view(self, index: int, epoch: int, view: int, rng: np.random.Generator) -> Batch:
         """Its camera is unknown, so no pose is assumed and no depth is filled in."""
         extra, slot = self._extra_slots[index]
+        own_share = extra.settings.teacher_share
         viewer = replace(
             self._viewer,
             augmentation=extra.settings.augmentation,
             cutouts=(),
             mounted_pose=None,
             filler=None,
+            near_objects=(),
+            teacher_share=self._viewer.teacher_share if own_share is None else own_share,
         )
         tensors = viewer.view(extra.load(slot, epoch), view, rng)
         return tensors | {"filled_depth": tensors["depth"]} if self._viewer.filler else tensors

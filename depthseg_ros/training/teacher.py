@@ -20,8 +20,8 @@ from depthseg_ros.low_light import brightened
 class Teacher:
     """It runs as on a robot, and sees each view in good light and with all the depth there is."""
 
-    def __init__(self, bundle: Bundle, student: Model, share: float) -> None:
-        self._model, self._student, self._share = bundle.model, student, share
+    def __init__(self, bundle: Bundle, student: Model) -> None:
+        self._model, self._student = bundle.model, student
         same_classes = list(map(canonical, self._model.classes)) == list(
             map(canonical, student.classes)
         )
@@ -31,10 +31,10 @@ class Teacher:
             )
         _, self._backend = open_backend(bundle, "auto", "auto", torch.get_num_threads())
 
-    def probabilities(self, view: LabelledFrame, rng: np.random.Generator) -> Array:
-        """(H, W, classes) on the student's logit grid; all 0 for a view that it passes over."""
+    def probabilities(self, view: LabelledFrame, share: float, rng: np.random.Generator) -> Array:
+        """(H, W, classes) on the student's logit grid; all 0 but for `share` of the views."""
         width, height = self._student.architecture.logit_size
-        if rng.random() >= self._share:
+        if rng.random() >= share:
             return np.zeros((height, width, len(self._student.classes)), np.float32)
         return cv2.resize(self._label(view), (width, height)).reshape(height, width, -1)
 

@@ -17,6 +17,7 @@ from depthseg_ros.low_light import brightened
 from depthseg_ros.training.augmentation import degrade_image, make_view
 from depthseg_ros.training.config import Augmentation
 from depthseg_ros.training.depth_filler import DepthFiller
+from depthseg_ros.training.near_objects import NearObject
 from depthseg_ros.training.pasting import Cutout
 from depthseg_ros.training.teacher import Teacher
 
@@ -32,7 +33,9 @@ class Viewer:
     cutouts: Sequence[Sequence[Cutout]]
     mounted_pose: CameraPose | None
     filler: DepthFiller | None = None
+    near_objects: Sequence[NearObject] = ()
     teacher: Teacher | None = None
+    teacher_share: float = 1
 
     def pose_of(self, frame: LabelledFrame) -> CameraPose | None:
         if not self.model.architecture.camera_aware:
@@ -46,14 +49,13 @@ class Viewer:
         frame = replace(frame, pose=self.pose_of(frame))
         filled = None
         if self.filler:
-            filled = self.filler.filled(frame)
-            filled = make_view(filled, view, self.augmentation, self.cutouts, deepcopy(rng))
-        frame = make_view(frame, view, self.augmentation, self.cutouts, rng)
+            filled = self._seen(self.filler.filled(frame), view, deepcopy(rng))
+        frame = self._seen(frame, view, rng)
         taught = (
             {"filled_depth": nearest_valid(filled.depth, architecture.grid_size)} if filled else {}
         )
         if self.teacher:
-            taught["taught"] = self.teacher.probabilities(frame, rng)
+            taught["taught"] = self.teacher.probabilities(frame, self.teacher_share, rng)
         rgb, poor_share = frame.rgb, self.augmentation.poor_share
         if view >= 2 and poor_share and rng.random() < poor_share:
             rgb = degrade_image(rgb, rng)
@@ -70,3 +72,6 @@ class Viewer:
             "camera": frame.camera.network_input(self.model.camera),
         }
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+    def _seen(self, frame: LabelledFrame, view: int, rng: np.random.Generator) -> LabelledFrame:
+        return make_view(frame, view, self.augmentation, self.cutouts, rng, self.near_objects)

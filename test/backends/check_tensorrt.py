@@ -127,7 +127,7 @@ def test_a_real_frame_is_labelled_as_on_the_cpu(scene):
 def test_a_blend_is_uploaded_only_when_it_changes_something(fast_bundle):
     reference = load_reference(fast_bundle, 1)
     inputs = reference["depth"], reference["measured"], reference["camera"]
-    blend = Blend(remembered=reference["probabilities"], kept=np.ones((28, 38), np.float32))
+    blend = Blend(remembered=reference["probabilities"], kept=np.ones((28, 36), np.float32))
 
     def uploads(blend):
         watch("cuMemcpyHtoDAsync_v2")  # those in the graph are not calls

@@ -72,7 +72,7 @@ def test_layer_norm_spelt_out_for_tensorrt_computes_the_same():
     stored = Bundle("fast").onnx("encode", "fp32")
     plain = without_layer_norm(stored)
     assert b"LayerNormalization" not in plain
-    image = np.random.default_rng(0).integers(0, 255, (1, 196, 266, 3), np.uint8)
+    image = np.random.default_rng(0).integers(0, 255, (1, 196, 252, 3), np.uint8)
     inputs = {"image": image, "camera": np.float32([[0.8, 1.1, 0.5, 0.5, 1]])}
     one, other = (compile_graph(graph, 0).infer(inputs)["coarse"] for graph in (stored, plain))
     np.testing.assert_allclose(one, other, atol=2e-3)
@@ -83,5 +83,5 @@ def test_pytorch_keeps_to_its_threads_and_leaves_the_setting_as_it_was(fast_bund
     usual, seen = torch.get_num_threads(), []
     _, backend = open_backend(fast_bundle, "torch", "fp32", usual + 1)
     backend._encode.register_forward_hook(lambda *_: seen.append(torch.get_num_threads()))
-    backend.encode(np.zeros((196, 266, 3), np.uint8), np.ones(5, np.float32))
+    backend.encode(np.zeros((196, 252, 3), np.uint8), np.ones(5, np.float32))
     assert (seen, torch.get_num_threads()) == ([usual + 1], usual)

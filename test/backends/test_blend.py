@@ -34,7 +34,7 @@ def test_merged_classes_are_summed(backend):
 
 def test_what_is_remembered_counts_as_far_as_it_is_kept_and_for_one_call(backend):
     plain = backend.segment(*SENSED)
-    remembered, kept = np.zeros((28, 38, 40), np.float32), np.zeros((28, 38), np.float32)
+    remembered, kept = np.zeros((28, 36, 40), np.float32), np.zeros((28, 36), np.float32)
     remembered[..., 7], kept[:10], kept[10:20] = 1, 1, 0.25
     labels, confidence, blended = backend.segment(*SENSED, Blend(None, remembered, kept))
     assert (labels[:95] == 7).all()
@@ -46,7 +46,7 @@ def test_what_is_remembered_counts_as_far_as_it_is_kept_and_for_one_call(backend
 
 
 def test_a_blend_of_another_shape_is_refused_and_not_broadcast(backend):
-    with pytest.raises(ValueError, match=r"kept must have shape \(28, 38\), not \(40,\)"):
+    with pytest.raises(ValueError, match=r"kept must have shape \(28, 36\), not \(40,\)"):
         backend.segment(*SENSED, Blend(kept=np.ones(40, np.float32)))
 
 
@@ -63,8 +63,8 @@ def test_without_a_blend_the_graph_gives_exactly_what_the_stored_one_does(monkey
     }
     neutral = {
         "merge": np.eye(40),
-        "remembered": np.zeros((28, 38, 40)),
-        "kept": np.zeros((28, 38)),
+        "remembered": np.zeros((28, 36, 40)),
+        "kept": np.zeros((28, 36)),
     }
     before, after = stored.infer(inputs), blending.infer(inputs | neutral)
     for name in ("labels", "confidence"):

@@ -34,7 +34,7 @@ FAULTS = [
     ("estimate", lambda x: x * per_channel(1, 1, 1.35), "height error off"),
     *(("estimate", one_cell(np.nan, channel, 3, 4), "estimate not finite") for channel in range(3)),
     ("estimate", one_cell(np.inf, 2, 3, 4), "estimate not finite"),
-    ("estimate", lambda x: x[:1], r"estimate float32 \(1, 28, 38\) for"),
+    ("estimate", lambda x: x[:1], r"estimate float32 \(1, 28, 36\) for"),
     ("labels", one_cell(39, slice(60)), "labels off"),
     ("labels", lambda x: x[:1], r"labels uint8 \(1, 380\) for"),
     ("labels", lambda x: x.astype(np.int32), "labels int32"),
@@ -111,8 +111,8 @@ def test_a_new_reference_holds_every_output(fp32_backend, reference, tmp_path):
     write_reference(fp32_backend, inputs, tmp_path / REFERENCE)
     written = load_reference(SimpleNamespace(folder=tmp_path), 1)
     assert (written["estimate"].shape, written["probabilities"].shape) == (
-        (3, 28, 38),
-        (28, 38, 40),
+        (3, 28, 36),
+        (28, 36, 40),
     )
     np.testing.assert_equal(written, inputs | outputs_for(fp32_backend, inputs))
 

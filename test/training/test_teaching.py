@@ -80,6 +80,16 @@ def test_extra_frames_bring_coarse_labels_or_none(run):
     assert len({view["image"].sum().item() for view in views}) == 3
 
 
+def test_extra_frames_may_have_their_own_share_of_the_teacher(run, tmp_path):
+    bare = f"{{folder: '{tmp_path / 'other/images'}', per_epoch: 1, terms: x, teacher_share: 1}}"
+    frames = experiment_of(
+        run, "schedule.teacher_share=0", f"extra_data=[{bare}]"
+    ).training_frames()
+    own, extra = frames.augmented([0, 2], 0, np.random.default_rng(0), CPU)["taught"]
+    assert not own.any()
+    assert extra.sum(-1).min() > 0.99
+
+
 def test_a_taught_run_is_calibrated_and_names_its_sources(run, tmp_path):
     path, dataset, changes = run
     options = [f"--set={change}" for change in (*changes, "schedule.epochs=3")]

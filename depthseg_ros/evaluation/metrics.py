@@ -16,6 +16,7 @@ from depthseg_ros.labels import UNLABELLED
 EDGE_REACH = 5  # pixels
 
 _CONFIDENCE_BINS = 15
+_NEIGHBOURS = {"across": (np.s_[:, 1:], np.s_[:, :-1]), "down": (np.s_[1:], np.s_[:-1])}
 _DEPTH_STEP = 1.1  # between neighbours, at an edge in depth
 _ROOM_BOUNDS, _STREET_BOUNDS = (1, 2, 4), (5, 10, 20, 40)  # metres
 _LOG_RATIO_STEP, _LOG_RATIO_STEPS = 0.001, 2500  # to each side of 0: a twelfth to twelve times
@@ -31,11 +32,9 @@ class Confusion:
         self.matrix = np.zeros((classes, classes + 1), np.int64)
 
     def add(self, truth: Array, predicted: Array) -> None:
-        scored = truth != UNLABELLED
         classes = len(self.matrix)
-        cells = truth[scored].astype(np.intp) * (classes + 1)
-        cells += np.minimum(predicted[scored], classes)
-        self.matrix += np.bincount(cells, minlength=self.matrix.size).reshape(self.matrix.shape)
+        pairs = _count_pairs(truth, predicted)[:classes]
+        self.matrix += np.column_stack([pairs[:, :classes], pairs[:, classes:].sum(1)])
 
     @property
     def iou(self) -> Array:
@@ -72,8 +71,8 @@ class Reliability:
         self.counts = np.zeros((256, 2), np.int64)  # by confidence: wrong, right
 
     def add(self, truth: Array, predicted: Array, confidence: Array) -> None:
-        cells = confidence.astype(np.uint16) * 2 + (truth == predicted)
-        self.counts += np.bincount(cells[truth != UNLABELLED], minlength=512).reshape(256, 2)
+        verdict = (truth == predicted).view(np.uint8) | 2 * (truth == UNLABELLED).view(np.uint8)
+        self.counts += _count_pairs(confidence, verdict)[:, :2]
 
     @property
     def error(self) -> float:
@@ -96,16 +95,18 @@ class DepthErrors:
         known = truth > 0
         error = predicted - truth
         ratio = predicted[known] / truth[known]
-        for name, values in {
-            "squared": error[known] ** 2,
-            "log10": np.abs(np.log10(ratio)),
-            "abs_rel": np.abs(ratio - 1),
-            "delta1": np.maximum(ratio, 1 / ratio) < 1.25,
-            "across": np.abs(np.diff(error, axis=1))[known[:, 1:] & known[:, :-1]],
-            "down": np.abs(np.diff(error, axis=0))[known[1:] & known[:-1]],
+        for name, total in {
+            "squared": np.square(error[known]).sum(),
+            "log10": np.abs(np.log(ratio)).sum() / np.log(10),
+            "abs_rel": np.abs(ratio - 1).sum(),
+            "delta1": np.count_nonzero((ratio > 1 / 1.25) & (ratio < 1.25)),
         }.items():
-            self._sums.update({name: values.sum(dtype=np.float64)})
-            self._counts[name] += values.size
+            self._sums.update({name: float(total)})
+            self._counts[name] += ratio.size
+        for name, (one, other) in _NEIGHBOURS.items():
+            both = (known[one] & known[other]).view(np.uint8)
+            self._sums.update({name: cv2.norm(error[one], error[other], cv2.NORM_L1, both)})
+            self._counts[name] += int(np.count_nonzero(both))
 
     def summary(self) -> dict[str, float]:
         """Empty if no pixel had a true depth. `gradient` needs dense depth, not LIDAR's."""
@@ -131,11 +132,13 @@ class ErrorsByDistance:
 
     def add(self, truth: Array, predicted: Array) -> None:
         known = truth > 0
-        bands, ratio = np.digitize(truth[known], self._bounds), predicted[known] / truth[known]
-        self._abs_rel += np.bincount(bands, np.abs(ratio - 1), len(self._names))
-        steps = np.rint(np.log(ratio) / _LOG_RATIO_STEP).clip(-_LOG_RATIO_STEPS, _LOG_RATIO_STEPS)
-        cells = bands * self._counts.shape[1] + steps.astype(np.intp) + _LOG_RATIO_STEPS
-        self._counts += np.bincount(cells, minlength=self._counts.size).reshape(self._counts.shape)
+        for band, (nearer, farther) in enumerate(pairwise((0, *self._bounds, np.inf))):
+            within = known & (truth >= nearer) & (truth < farther)
+            ratio = predicted[within] / truth[within]
+            self._abs_rel[band] += np.abs(ratio - 1).sum()
+            steps = np.rint(np.log(ratio) / _LOG_RATIO_STEP) + _LOG_RATIO_STEPS
+            bins = steps.clip(0, 2 * _LOG_RATIO_STEPS).astype(np.intp)
+            self._counts[band] += np.bincount(bins, minlength=self._counts.shape[1])
 
     def summary(self) -> dict[str, dict[str, float]]:
         """By band, nearest first. `bias` is the median error in percent; positive is too far."""
@@ -167,6 +170,12 @@ def in_protocol(truth: Array, predicted: Array, protocol: DepthProtocol) -> tupl
     left, top = (width - kept_width) // 2, (height - kept_height) // 2
     crop = np.s_[top : top + kept_height, left : left + kept_width]
     return resize_nearest(truth, protocol.size)[crop], cv2.resize(predicted, protocol.size)[crop]
+
+
+def _count_pairs(first: Array, second: Array) -> Array:
+    """How often each of the 256x256 pairs of bytes stands at one place in the two."""
+    rows = [np.asarray(each, np.uint8).reshape(1, -1) for each in (first, second)]
+    return cv2.calcHist(rows, [0, 1], None, [256, 256], [0, 256, 0, 256]).astype(np.int64)
 
 
 def _percent(part: Array, whole: Array) -> Array:

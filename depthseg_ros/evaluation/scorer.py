@@ -145,7 +145,8 @@ class Scorer:
         if prediction.confidence is not None:
             self._reliability.add(truth, prediction.labels, prediction.confidence)
         scored = truth != UNLABELLED
-        return float(np.mean((truth == prediction.labels)[scored])) if scored.any() else None
+        right = np.count_nonzero((truth == prediction.labels) & scored)
+        return float(right / np.count_nonzero(scored)) if scored.any() else None
 
     def _add_depth(self, readings: Array | None, prediction: Prediction) -> float | None:
         """A sensor cannot be scored against itself, so LIDAR is scored on withheld points."""

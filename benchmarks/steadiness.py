@@ -41,8 +41,12 @@ def _changed(before: Array, after: Array, sources: Array) -> float:
 
 @app.command()
 def flicker(folder: Path, model: str = "indoor", rate: float = 30) -> None:
-    """On a folder of consecutive frames, and on its first frame repeated with fresh noise."""
-    segmenter, rng = Segmenter(model), np.random.default_rng(0)
+    """On a folder of consecutive frames, and on its first frame repeated with fresh noise.
+
+    The model may end in a precision: indoor:fp32.
+    """
+    name, _, precision = model.partition(":")
+    segmenter, rng = Segmenter(name, precision=precision or "auto"), np.random.default_rng(0)
     moving = [read_colour(path) for path in list_images(folder)]
     noises = (rng.normal(0, _NOISE, moving[0].shape) for _ in range(_STILL_FRAMES))
     still = [(moving[0] + noise).clip(0, 255).astype(np.uint8) for noise in noises]

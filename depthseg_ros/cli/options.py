@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 import typer
 from rich.console import Console
 from rich.progress import track
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from depthseg_ros.backends import BACKENDS, PRECISIONS
@@ -43,7 +43,7 @@ def progress(items: Iterable[Item], description: str, total: int) -> Iterable[It
 
 
 def print_table(rows: list[list[str]]) -> None:
-    table = Table(*rows[0])
+    table = Table(*(Column(Text(heading), overflow="fold") for heading in rows[0]))
     for row in rows[1:]:
         table.add_row(*map(Text, row))  # as Text, brackets in a name are not markup
     Console().print(table)

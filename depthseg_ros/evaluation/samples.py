@@ -60,8 +60,9 @@ def dataset_samples(
     def sample(name: str) -> Sample:
         loaded = dataset.load(name)
         frame = Frame(loaded.rgb, loaded.camera)
-        if dataset.has_depth and dataset.depth_is_lidar:
-            frame = replace(frame, points=readings_as_points(loaded.depth, loaded.camera))
+        if dataset.depth_is_lidar:
+            if loaded.depth.any():  # only some of KITTI's frames have a scan
+                frame = replace(frame, points=readings_as_points(loaded.depth, loaded.camera))
         elif dataset.has_depth:
             frame = replace(frame, depth=DepthImage(loaded.depth))
         return Sample(name, frame, cv2.LUT(loaded.labels, table))

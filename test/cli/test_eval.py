@@ -20,6 +20,7 @@ def test_a_dataset_its_bag_and_a_folder_of_label_ids_score_alike(labelled_kitti,
     folder, bag = labelled_kitti
     expected = evaluate(folder, tmp_path / "dataset")
     assert expected["runs"]["lidar"]["frames_by_depth_source"] == {"lidar": 2, "estimated": 1}
+    assert not expected["problems"]
     assert expected["runs"]["estimated"]["labels"]["pixel_accuracy"] > 85
     assert confusions(evaluate(bag, tmp_path / "bag")) == confusions(expected)
 

@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# A sourced ROS 2 needs its own Python. ROS's wheels have no build for 3.15 yet.
+PINNED_PYTHON := $(shell command -v python$(file <.python-version))
+PYTHON ?= $(if $(ROS_DISTRO),python3,$(or $(PINNED_PYTHON),python3))
 WORKERS ?= 2
 BIN := .venv/bin
 INSTALLED := $(if $(VIRTUAL_ENV),python,$(or $(wildcard $(BIN)/python),$(PYTHON)))

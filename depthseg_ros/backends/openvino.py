@@ -8,7 +8,7 @@ from typing import Any
 from depthseg_ros.arrays import Array
 from depthseg_ros.backends.blend_inputs import BlendInputs
 from depthseg_ros.backends.contract import FEATURES, Blend, Labelled
-from depthseg_ros.backends.processor import int8_weight_bits, is_capped
+from depthseg_ros.backends.processor import has_vnni, is_capped
 from depthseg_ros.bundle.folder import Bundle
 
 # Importing OpenVINO's model converter reports usage to Intel. We have no use for the converter.
@@ -46,7 +46,7 @@ def compile_graph(onnx: bytes | Path, threads: int, *, bfloat16: bool = False) -
 class OpenVinoBackend:
     def __init__(self, bundle: Bundle, threads: int, *, int8: bool = False) -> None:
         bfloat16 = int8 and has_bfloat16()
-        encode = bundle.int8_encode(int8_weight_bits()) if int8 else bundle.onnx("encode", "fp32")
+        encode = bundle.int8_encode(vnni=has_vnni()) if int8 else bundle.onnx("encode", "fp32")
         self._encode = compile_graph(encode, threads, bfloat16=bfloat16)
         self._segment = compile_graph(bundle.onnx("segment", "fp32"), threads)
         for name in _names(self._segment.model_inputs).intersection(FEATURES):

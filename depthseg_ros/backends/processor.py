@@ -14,7 +14,5 @@ def is_capped() -> bool:
     )
 
 
-def int8_weight_bits() -> int:
-    """Without VNNI, a processor adds pairs of products in 16 bits, which 8-bit weights overflow."""
-    has_vnni = "vnni" in Path("/proc/cpuinfo").read_text("ascii", "ignore")
-    return 8 if has_vnni and not is_capped() else 7
+def has_vnni() -> bool:
+    return "vnni" in Path("/proc/cpuinfo").read_text("ascii", "ignore") and not is_capped()

@@ -7,7 +7,7 @@ import numpy as np
 
 from depthseg_ros.arrays import Array
 from depthseg_ros.backends.contract import Backend, Blend
-from depthseg_ros.backends.processor import int8_weight_bits
+from depthseg_ros.backends.processor import has_vnni
 from depthseg_ros.depth.estimate_channels import EstimateChannel
 from depthseg_ros.errors import BackendError
 
@@ -20,7 +20,7 @@ class Limit(NamedTuple):
     def at(self, precision: str) -> float:
         if precision != "int8":
             return self.floats
-        return self.int8 if int8_weight_bits() == 8 else self.int8_with_7_bit_weights
+        return self.int8 if has_vnni() else self.int8_with_7_bit_weights
 
 
 # Shares; `_differences` says of what. docs/backends.md sets them beside what was measured.

@@ -1,6 +1,7 @@
 """A model on disk: its manifest, trained weights, graphs and reference."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -82,12 +83,13 @@ class Bundle:
         """All that a stage's assembled graph depends on, and so whatever is built from it."""
         return [self.identity] if stage == "encode" else [self.identity, BLEND]
 
-    def int8_encode(self, weight_bits: int) -> bytes:
+    def int8_encode(self, *, vnni: bool) -> bytes:
         """The FP32 encode stage, with the encoder's linear layers in int8."""
-        name, key = graph_file("encode", "fp32"), [self.identity, weight_bits]
-        return cached("encode.int8.onnx", key, lambda: self._assemble(name, "encode", weight_bits))
+        name, key = graph_file("encode", "fp32"), [self.identity, vnni]
+        assemble = partial(self._assemble, name, "encode", int8=True, vnni=vnni)
+        return cached("encode.int8.onnx", key, assemble)
 
-    def _assemble(self, name: str, stage: Stage, weight_bits: int = 0) -> bytes:
+    def _assemble(self, name: str, stage: Stage, *, int8: bool = False, vnni: bool = True) -> bytes:
         """The stored graph takes its weights as inputs; here they become constants."""
         import onnx  # slow to import, and a warm start never gets here
 
@@ -102,13 +104,13 @@ class Bundle:
             model.graph.input.remove(value)
         if stage != "encode" and self.model.architecture.has_segmenter:
             add_blend(model.graph, self.model)
-        if weight_bits:
+        if int8:
             ranges = {
                 f"{ENCODER_PREFIX}{name.removeprefix(RANGE_PREFIX)}.weight": span
                 for name, span in weights.items()
                 if name.startswith(RANGE_PREFIX)
             }
-            quantise(model.graph, ranges, weight_bits)
+            quantise(model.graph, ranges, vnni=vnni)
         return bytes(model.SerializeToString())
 
 

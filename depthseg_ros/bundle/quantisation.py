@@ -12,8 +12,11 @@ from depthseg_ros.arrays import Array
 _MIGRATION = 0.5
 
 
-def quantise(graph: onnx.GraphProto, ranges: Mapping[str, Array], weight_bits: int) -> None:
-    """`ranges` maps a weight's name to each input channel's lowest, mean and highest value."""
+def quantise(graph: onnx.GraphProto, ranges: Mapping[str, Array], *, vnni: bool) -> None:
+    """`ranges` maps a weight's name to each input channel's lowest, mean and highest value.
+
+    `vnni` is whether the processor that will run the graph has those instructions.
+    """
     stored = {tensor.name: tensor for tensor in graph.initializer}
     transposed = {
         node.output[0]: node.input[0]
@@ -25,7 +28,7 @@ def quantise(graph: onnx.GraphProto, ranges: Mapping[str, Array], weight_bits: i
         if node.op_type == "MatMul" and (name := transposed.get(node.input[1])):
             weight = numpy_helper.to_array(stored[name]).T
             graph.initializer.remove(stored[name])
-            nodes += _int8_product(graph, node, weight, ranges[name], 2 ** (weight_bits - 1) - 1)
+            nodes += _int8_product(graph, node, weight, ranges[name], vnni=vnni)
         elif node.output[0] not in transposed:
             nodes.append(node)
     graph.CopyFrom(
@@ -34,11 +37,11 @@ def quantise(graph: onnx.GraphProto, ranges: Mapping[str, Array], weight_bits: i
 
 
 def _int8_product(
-    graph: onnx.GraphProto, product: onnx.NodeProto, weight: Array, span: Array, largest: int
+    graph: onnx.GraphProto, product: onnx.NodeProto, weight: Array, span: Array, *, vnni: bool
 ) -> list[onnx.NodeProto]:
     nodes: list[onnx.NodeProto] = []
 
-    def add(operator: str, *inputs: str | Array, **attributes: int) -> str:
+    def add(operator: str, *inputs: str | Array, **attributes: int | list[int]) -> str:
         result, names = f"{product.output[0]}/{len(nodes)}", []
         for index, value in enumerate(inputs):
             names.append(value if isinstance(value, str) else f"{result}/{index}")
@@ -54,11 +57,22 @@ def _int8_product(
     low, high = min((span[0] / smoothing).min(), 0), (span[1] / smoothing).max()
     step = np.float32((high - low) / 255)
     grid = np.array(step), np.array(round(-low / step), np.uint8)
-    x = add("Add", add("Mul", product.input[0], 1 / smoothing), -mean / smoothing)
-    x = add("DequantizeLinear", add("QuantizeLinear", x, *grid), *grid)
     weight = weight * smoothing[:, None]
+    largest = 127 if vnni else 63  # without it, pairs of products are added in 16 bits
     steps = (np.abs(weight).max(0).clip(1e-9) / largest).astype(np.float32)
     whole = np.round(weight / steps).astype(np.int8)
-    add("Add", add("MatMul", x, add("DequantizeLinear", whole, steps, axis=1)), offset)
+
+    def rounded(x: str) -> str:
+        return add("DequantizeLinear", add("QuantizeLinear", x, *grid), *grid)
+
+    x = add("Add", add("Mul", product.input[0], 1 / smoothing), -mean / smoothing)
+    if vnni:
+        add("Add", add("MatMul", rounded(x), add("DequantizeLinear", whole, steps, axis=1)), offset)
+    else:  # OpenVINO's int8 product is then slower than FP32, and its 1x1 convolution much faster
+        batch = np.array([0], np.int64)
+        image = add("Transpose", add("Unsqueeze", x, batch), perm=[0, 3, 1, 2])
+        kernel = add("DequantizeLinear", whole.T[:, :, None, None], steps, axis=0)
+        convolved = add("Conv", rounded(image), kernel, offset)
+        add("Squeeze", add("Transpose", convolved, perm=[0, 2, 3, 1]), batch)
     nodes[-1].output[0] = product.output[0]
     return nodes

@@ -73,7 +73,7 @@ def spoilt(fp32_backend, reference):
 @pytest.mark.parametrize("precision", ["fp16", "int8"])
 @pytest.mark.parametrize(("output", "spoil", "cause"), FAULTS)
 def test_each_output_can_fail(spoilt, reference, monkeypatch, precision, output, spoil, cause):
-    monkeypatch.setattr(reference_check, "int8_weight_bits", lambda: 8)
+    monkeypatch.setattr(reference_check, "has_vnni", lambda: True)
     with pytest.raises(BackendError, match=cause):
         check_reference(spoilt(output, spoil), reference, precision)
 
@@ -122,7 +122,7 @@ def test_int8_passes_on_a_processor_with_neither_vnni_nor_bfloat16():
     code = """
 from depthseg_ros.backends import open_backend, processor
 from depthseg_ros.bundle.folder import Bundle
-assert processor.int8_weight_bits() == 7
+assert not processor.has_vnni()
 open_backend(Bundle("indoor"), "openvino", "int8", 0)
 """
     environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}

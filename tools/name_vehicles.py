@@ -50,15 +50,15 @@ class Detector:
     def __init__(self) -> None:
         self._torch, transformers = import_module("torch"), import_module("transformers")
         network = transformers.DetrForObjectDetection.from_pretrained(_DETECTOR, use_kernels=False)
-        self._network = network.eval().requires_grad_(False).bfloat16()
+        self._network = network.eval().requires_grad_(False)
 
     def boxes(self, rgb: Array) -> list[Box]:
         height, width = rgb.shape[:2]
         size = _DETECTOR_WIDTH, round(_DETECTOR_WIDTH * height / width)
         image = (cv2.resize(rgb, size, interpolation=cv2.INTER_CUBIC) / 255 - _MEAN) / _DEVIATION
-        found = self._network(self._torch.from_numpy(image[None]).permute(0, 3, 1, 2).bfloat16())
-        scores, kinds = found.logits[0].float().softmax(1)[:, :-1].max(1)
-        middles, sizes = np.split(found.pred_boxes[0].float().numpy(), 2, axis=1)
+        found = self._network(self._torch.from_numpy(image[None]).permute(0, 3, 1, 2).float())
+        scores, kinds = found.logits[0].softmax(1)[:, :-1].max(1)
+        middles, sizes = np.split(found.pred_boxes[0].numpy(), 2, axis=1)
         corners = np.hstack([middles - sizes / 2, middles + sizes / 2]).clip(0, 1)
         corners = np.round(corners * (width, height, width, height)).astype(int)
         return [

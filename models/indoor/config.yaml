@@ -1,8 +1,8 @@
 name: indoor
 architecture:
   input_size:
-  - 448
-  - 336
+  - 406
+  - 308
   mean:
   - 0.485
   - 0.456
@@ -16,6 +16,7 @@ architecture:
   depth_range:
   - 0.2
   - 20.0
+  brightens: true
   encoder:
     repository: timm/vit_small_patch14_dinov2.lvd142m
     revision: 4610ca143709d58a633b6397a74412c2c3842454
@@ -27,20 +28,28 @@ architecture:
   adapted_blocks: 9
   convolution: neighborhood
   camera_aware: true
+  estimator: true
 augmentation:
   views: null
   zoom:
-  - 0.85
+  - 0.75
   - 1.65
   stretch: 1.1
   roll_degrees: 11.0
   pitch_degrees: 5.0
   colour: 0.25
   paste_classes: []
+  poor_share: 0.45
+  shapes:
+  - 0.56
+  - 2.0
+  reshaped_share: 0.25
+  squash: 1.75
+  lowest_camera: 0.2
 schedule:
-  epochs: 16
+  epochs: 4
   batch_size: 4
-  learning_rate: 0.0004
+  learning_rate: 0.0003
   weight_decay: 0.1
   feature_dropout: 0.1
   class_balance: 0.2
@@ -54,15 +63,38 @@ schedule:
   freeze_norms: true
   depth_in_metres: false
   iou_loss: 1.0
+  teacher_loss: 2.0
+  teacher_share: 0.4
   sensor_share: 0.5
   sensor_faults: true
   train_adapters: true
   adapter_pace: 0.9
   adapter_decay: 0.8
-start_from: bundles/indoor_start
+start_from: bundles/indoor_adapted
 fill_depth: false
+teacher: indoor_large
+extra_data:
+- folder: data/aims-slam
+  per_epoch: 25
+  terms: The images of aims-slam (CMU AI Maker Space) are under the MIT licence.
+  classes: {}
+  augmentation:
+    views: 8
+    zoom:
+    - 0.85
+    - 1.6
+    stretch: 1.15
+    roll_degrees: 6.0
+    pitch_degrees: 0.0
+    colour: 0.25
+    paste_classes: []
+    poor_share: 0.0
+    shapes: null
+    reshaped_share: 0.35
+    squash: 1.0
+    lowest_camera: null
 classes: all
 frames: null
 holdout: 0.0
-temperature: 1.35
+temperature: null
 seed: 0

@@ -56,7 +56,7 @@ def test_near_classes_that_cannot_serve_are_refused(data, tmp_path, change, mess
     small = ["start_from=fast", "teacher=null", "extra_data=[]", "frames=1", change]
 
     def training_frames():
-        config = TrainingConfig.load(resource("config") / "outdoor.yaml", small)
+        config = TrainingConfig.load(resource("config") / "outdoor_other_streets.yaml", small)
         return Experiment(
             config, open_dataset(data / "kitti_semantics"), tmp_path
         ).training_frames()

@@ -107,4 +107,5 @@ def _frames_the_picture(border: Array, *, is_jet_black: bool) -> bool:
     sides = border[0], border[-1], border[:, 0], border[:, -1]
     if all(side[0] and side[-1] for side in sides):
         return True
-    return is_jet_black and (any(s.mean() > 0.95 for s in sides) or _rim(border).mean() > 0.6)
+    is_much_of_the_rim = any(s.mean() > 0.95 for s in sides) or _rim(border).mean() > 0.6
+    return is_jet_black and bool(is_much_of_the_rim)

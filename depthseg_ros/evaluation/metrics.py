@@ -1,6 +1,6 @@
 """Label and depth metrics that accumulate in constant memory."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -16,7 +16,7 @@ from depthseg_ros.labels import UNLABELLED
 EDGE_REACH = 5  # pixels
 
 _CONFIDENCE_BINS = 15
-_NEIGHBOURS = {"across": (np.s_[:, 1:], np.s_[:, :-1]), "down": (np.s_[1:], np.s_[:-1])}
+_NEIGHBOURS = {"across": (np.s_[:, 1:], np.s_[:, :-1]), "down": (np.s_[1:, :], np.s_[:-1, :])}
 _DEPTH_STEP = 1.1  # between neighbours, at an edge in depth
 _ROOM_BOUNDS, _STREET_BOUNDS = (1, 2, 4), (5, 10, 20, 40)  # metres
 _LOG_RATIO_STEP, _LOG_RATIO_STEPS = 0.001, 2500  # to each side of 0: a twelfth to twelve times
@@ -88,7 +88,7 @@ class DepthErrors:
     """The usual monocular depth errors, pooled over every pixel that has a true depth."""
 
     def __init__(self) -> None:
-        self._sums: Counter[str] = Counter()
+        self._sums: dict[str, float] = defaultdict(float)
         self._counts: Counter[str] = Counter()
 
     def add(self, truth: Array, predicted: Array) -> None:
@@ -101,11 +101,11 @@ class DepthErrors:
             "abs_rel": np.abs(ratio - 1).sum(),
             "delta1": np.count_nonzero((ratio > 1 / 1.25) & (ratio < 1.25)),
         }.items():
-            self._sums.update({name: float(total)})
+            self._sums[name] += float(total)
             self._counts[name] += ratio.size
         for name, (one, other) in _NEIGHBOURS.items():
             both = (known[one] & known[other]).view(np.uint8)
-            self._sums.update({name: cv2.norm(error[one], error[other], cv2.NORM_L1, both)})
+            self._sums[name] += cv2.norm(error[one], error[other], cv2.NORM_L1, both)
             self._counts[name] += int(np.count_nonzero(both))
 
     def summary(self) -> dict[str, float]:

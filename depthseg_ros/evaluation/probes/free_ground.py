@@ -38,7 +38,7 @@ class FreeGround:
         cls, frame: LabelledFrame, depth: Array, ground: Array, horizon: float
     ) -> "FreeGround | None":
         width, nearest = frame.camera.width, round(_NEAREST_FOOT * frame.camera.height)
-        wide = cv2.erode(ground.view(np.uint8), np.ones((1, width // 16 | 1), np.uint8))
+        wide: Array = cv2.erode(ground.view(np.uint8), np.ones((1, width // 16 | 1), np.uint8))
         free_rows = wide[nearest::-1, width // 4 : -width // 4].cumprod(0).sum(0)
         column = width // 4 + int(np.median(np.flatnonzero(free_rows == free_rows.max())))
         reach = (nearest - horizon) / max(nearest - int(free_rows.max()) - horizon, 1)

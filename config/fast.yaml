@@ -2,12 +2,17 @@
 extends: indoor.yaml
 name: fast
 start_from: indoor
+teacher: indoor
 architecture:
   input_size: [252, 196]
   sigma: 0.4
 augmentation:
   poor_share: 0.3
 schedule:
-  epochs: 7
-  teacher_share: 0.3
+  epochs: 8
+  learning_rate: 3.5e-4
+  depth_loss: 4
+  tilt_loss: 3
+  teacher_share: 0.4
 extra_data: []
+seed: 1

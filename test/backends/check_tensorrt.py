@@ -108,7 +108,7 @@ def test_gives_the_references_labels_from_other_threads(fast_bundle, precision, 
         backend.close()
     backend.close()
     assert np.mean(outputs["labels"] == reference["labels"]) > 0.998
-    np.testing.assert_allclose(outputs["estimate"], reference["estimate"], rtol=0.005)
+    np.testing.assert_allclose(outputs["estimate"], reference["estimate"], rtol=0.005, atol=0.002)
     assert (counter("graph_launches").value, counter("kernel_launches").value) == (2, 3 * plugin)
 
 

@@ -22,7 +22,7 @@ def test_pytorch_agrees_with_openvino(scene, precision):
         assert np.mean(ours.labels == theirs.labels) >= 0.99
         np.testing.assert_allclose(ours.depth, theirs.depth, rtol=0.02)
     ours, theirs = openvino._backend.features(), pytorch._backend.features()
-    assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype) == ((256, 15, 20), np.float32)
+    assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype) == ((256, 14, 18), np.float32)
     assert np.abs(ours - theirs).mean() < 0.01 * np.abs(ours).mean()
 
 

@@ -15,7 +15,7 @@ from support.robot import lent
 
 def test_the_fallback_is_calibrated_by_the_time_the_sensor_drops_out(start):
     robot = start("depth")
-    depth, random = robot.depth * np.float32(1.5), np.random.default_rng(0)
+    depth, random = robot.depth * np.float32(0.7), np.random.default_rng(0)
 
     def off_by():
         estimate = pixels_of(robot.ask(robot.frame("camera_info"))["depth"])
@@ -48,12 +48,12 @@ def test_a_pose_or_lens_that_training_lacked_is_a_warning(start):
 
 
 def test_a_low_camera_is_a_warning_only_while_it_has_no_depth(start):
-    robot = start(camera_height=0.2)
+    robot = start(camera_height=0.1)
     robot.ask(robot.frame("camera_info", "depth"))
     robot.wait_for_value("depth source", "sensor")
     assert "estimated depth" not in robot.status.message
     robot.ask(robot.frame("camera_info"))
-    robot.wait_for_status("estimated depth may be off: the height is 0.2 m")
+    robot.wait_for_status("estimated depth may be off: the height is 0.1 m")
 
 
 def test_no_pose_is_shown_for_a_model_that_takes_none(start, tiny_bundle):

@@ -1,7 +1,6 @@
 """The files of a bag, each opened through its index or, failing that, from the front."""
 
 import re
-import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
@@ -128,7 +127,8 @@ def _expanded(file: Path, scratch: Path) -> Path:
         (scratch / file.stem).open("wb") as plain,
         suppress(EOFError, zstd.ZstdError),
     ):
-        shutil.copyfileobj(compressed, plain)
+        while piece := compressed.read1():  # `read` would drop what it had when the damage came
+            plain.write(piece)
     return scratch / file.stem
 
 

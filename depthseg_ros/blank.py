@@ -1,5 +1,6 @@
 """Finding what shows nothing: a covered lens, or the black border around a fisheye's circle."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ _PLAINLY_A_SCENE = 12.0  # of structure
 _FAINTEST_STRUCTURE = 0.12
 _STRONGEST_NOISE = 4.0  # that is left once a block's pixels are averaged
 _CHANCE_STRUCTURE = 0.3  # as a share of all detail, which chance or compression may give noise
+_CHANCE_LINES = 0.5  # the same, along rows and columns, where compression's blocks lie too
 _DARK, _BRIGHT = 32, 240
 _EVEN = 0.3  # spread of a picture that not even a lit wall is as even as
 _SKIN_GLOW, _SKIN_STRUCTURE = 2.5, 2.0  # of light through a finger: red over green; at most
@@ -41,13 +43,29 @@ def blank_mask(image: Array) -> Array | None:
 
 
 def _detail(thumbnail: Array) -> _Detail:
+    rest, width = _unshaded(thumbnail), _THUMBNAIL[0]
+    return _Detail(total=_shared(rest, 0), structure=_shared(rest, width - 1, width + 1))
+
+
+def _has_lines(thumbnail: Array) -> bool:
+    """Shelves share little diagonally. Unlike a sensor's stripes, they end within the image."""
+    rest = _unshaded(thumbnail)
+    rest -= rest.mean(0) + rest.mean(1, keepdims=True)
+    lines = _shared(rest, 1, _THUMBNAIL[0])
+    return lines > max(_FAINTEST_STRUCTURE, _CHANCE_LINES * _shared(rest, 0))
+
+
+def _unshaded(thumbnail: Array) -> Array:
     grey, shading = cv2.cvtColor(thumbnail, cv2.COLOR_RGB2GRAY).astype(np.float32), _shading()
-    rest = grey - (grey.ravel() @ shading @ shading.T).reshape(grey.shape)
-    values, width = rest.ravel(), _THUMBNAIL[0]
-    diagonals = (float(values[step:] @ values[:-step]) for step in (width - 1, width + 1))
-    shared = max(sum(diagonals) / 2, 0)
-    total = float(values @ values)
-    return _Detail(total=(total / rest.size) ** 0.5, structure=(shared / rest.size) ** 0.5)
+    rest: Array = grey - (grey.ravel() @ shading @ shading.T).reshape(grey.shape)
+    return rest
+
+
+def _shared(levels: Array, *steps: int) -> float:
+    """The deviation that pixels have in common with those so many steps on."""
+    values = levels.ravel()
+    products = sum(float(values[step:] @ values[: values.size - step]) for step in steps)
+    return math.sqrt(max(products, 0) / len(steps) / values.size)
 
 
 @lru_cache(maxsize=1)
@@ -65,6 +83,8 @@ def _is_covered(image: Array) -> bool:
     if red > _SKIN_GLOW * max(green, blue, 8):
         return structure < _SKIN_STRUCTURE
     if total > _STRONGEST_NOISE or structure > max(_FAINTEST_STRUCTURE, _CHANCE_STRUCTURE * total):
+        return False
+    if _has_lines(thumbnail):
         return False
     # A close wall has no structure either, but it is lit, and never quite evenly.
     shading = thumbnail.mean(2).ravel() @ _shading()[:, 1:]

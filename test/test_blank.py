@@ -53,6 +53,15 @@ def test_blinds_in_a_dark_room_show_something():
     assert blank_mask(noisy(10 + 40 * (ROWS // 14 % 2) * (abs(COLUMNS - 200) < 60), 2)) is None
 
 
+def test_dim_shelves_show_something():
+    random = np.random.default_rng(0)
+    shelves = np.zeros((24, 32))
+    for row, column in random.integers(0, (24, 32), (40, 2)):
+        shelves[row, column : column + 4] += random.choice((-3, 3))
+        shelves[row : row + 4, column] += random.choice((-3, 3))
+    assert blank_mask(noisy(14 + np.kron(shelves, np.ones((14, 14)))[..., None], 3)) is None
+
+
 def test_real_rooms_show_something_in_any_light(data):
     dataset = open_dataset(data / "nyudv2")
     for name in dataset.split("train")[::40]:

@@ -1,5 +1,6 @@
 """An evaluation as JSON, as one self-contained HTML page, and as a Markdown table."""
 
+import os
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
@@ -49,7 +50,9 @@ _ROWS = (
 
 
 def default_folder(source: Path) -> Path:
-    return Path("reports") / f"{source.resolve().stem}-{datetime.now().astimezone():%Y%m%d-%H%M%S}"
+    """The process id keeps apart runs that start in the same second."""
+    started = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}"
+    return Path("reports") / f"{source.resolve().stem}-{started}-{os.getpid()}"
 
 
 def video_in(folder: Path) -> VideoWriter:

@@ -1,6 +1,7 @@
 # A sourced ROS 2 needs its own Python. ROS's wheels have no build for 3.15 yet.
-PINNED_PYTHON := $(shell command -v python$(file <.python-version))
-PYTHON ?= $(if $(ROS_DISTRO),python3,$(or $(PINNED_PYTHON),python3))
+PINNED_PYTHON := $(if $(ROS_DISTRO),,$(shell command -v python$(file <.python-version)))
+VENV_PYTHON := $(or $(PYTHON),$(PINNED_PYTHON),python3)
+PYTHON ?= python3
 WORKERS ?= 2
 BIN := .venv/bin
 INSTALLED := $(if $(VIRTUAL_ENV),python,$(or $(wildcard $(BIN)/python),$(PYTHON)))
@@ -51,7 +52,7 @@ offline-kit: .venv/.runtime
 	$(BIN)/python -m tools.offline_kit $(KIT_OPTIONS)
 
 .venv/.runtime: setup.py requirements/robot.txt requirements/ros-wheels.txt tools/build_messages.py
-	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
+	$(VENV_PYTHON) -m venv $(VENV_OPTIONS) .venv
 	$(BIN)/pip install --quiet -e . scikit-image $(ROS_REQUIREMENTS)
 	$(if $(ROS_DISTRO),,$(BIN)/python tools/build_messages.py)
 	touch $@

@@ -22,6 +22,7 @@ from depthseg_ros.backends.device import DeviceTensors, first_gpu
 from depthseg_ros.backends.reference import load_reference
 from depthseg_ros.backends.reference_check import outputs_for
 from depthseg_ros.bundle.cache import cache_folder
+from depthseg_ros.depth.estimate_channels import EstimateChannel
 from depthseg_ros.errors import BackendError
 from trt_plugins.driver import Graph
 
@@ -108,7 +109,11 @@ def test_gives_the_references_labels_from_other_threads(fast_bundle, precision, 
         backend.close()
     backend.close()
     assert np.mean(outputs["labels"] == reference["labels"]) > 0.998
-    np.testing.assert_allclose(outputs["estimate"], reference["estimate"], rtol=0.005, atol=0.002)
+    for channel in EstimateChannel:
+        metres = 0.002 if channel == EstimateChannel.HEIGHT else 0  # heights pass through zero
+        np.testing.assert_allclose(
+            outputs["estimate"][channel], reference["estimate"][channel], rtol=0.005, atol=metres
+        )
     assert (counter("graph_launches").value, counter("kernel_launches").value) == (2, 3 * plugin)
 
 

@@ -78,6 +78,12 @@ def test_each_output_can_fail(spoilt, reference, monkeypatch, precision, output,
         check_reference(spoilt(output, spoil), reference, precision)
 
 
+def test_heights_that_are_a_decimetre_off_fail_in_fp16(spoilt, reference):
+    backend = spoilt("estimate", lambda x: x + per_channel(0, 0.1, 0))
+    with pytest.raises(BackendError, match="height off"):
+        check_reference(backend, reference, "fp16")
+
+
 @pytest.mark.parametrize("ignored", ["merge", "remembered", "kept"])
 def test_a_back_end_that_ignores_part_of_a_blend_fails(fp32_backend, reference, ignored):
     def segment(depth, measured, camera, blend=None):

@@ -32,7 +32,7 @@ class OwnFolder(Dataset):
         self.name, self.terms = root.resolve().name, export.terms
         self.provenance, self.usual_model = export.provenance, export.usual_model
         self._annotations = dict(sorted(export.annotations.items()))
-        self.test_split = "test" if self._exported("test") else "val"
+        self.test_split = "test" if self.has_split("test") else "val"
 
         self.class_names, self.palette = export.classes.names, export.classes.palette
         self._indices = np.arange(UNLABELLED + 1, dtype=np.uint8)

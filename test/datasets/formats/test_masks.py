@@ -111,6 +111,15 @@ def test_without_a_validation_split_a_tenth_is_held_out_but_never_of_the_test_sp
     assert all(name.startswith("train/") for name in dataset.split("train") + dataset.split("val"))
 
 
+@pytest.mark.parametrize(("listed", "scored"), [("frame 2", "frame 2"), ("", "frame 1")])
+def test_a_listed_test_split_is_the_one_that_is_scored(tmp_path, listed, scored):
+    write_folder(tmp_path, [frame(seed) for seed in range(3)], "\n".join(NAMES))
+    (tmp_path / "val.txt").write_text("frame 1")
+    (tmp_path / "test.txt").write_text(listed)
+    dataset = open_dataset(tmp_path)
+    assert dataset.split(dataset.test_split) == [scored]
+
+
 def test_a_roboflow_project_with_a_background_of_its_own(tmp_path):
     dataset = open_dataset(
         write_roboflow(tmp_path, ["train"], "0, background\n1, background\n2, 7")

@@ -1,4 +1,4 @@
-# The second of the three runs that make `outdoor`: adapters, on the bundle of outdoor_start.yaml.
+# The second of the five runs that make `outdoor`: adapters, on the bundle of outdoor_start.yaml.
 name: outdoor_adapted
 start_from: bundles/outdoor_start
 architecture:

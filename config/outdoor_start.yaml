@@ -1,4 +1,4 @@
-# The first of the three runs that make `outdoor`: the decoders, on the frozen encoder.
+# The first of the five runs that make `outdoor`: the decoders, on the frozen encoder.
 name: outdoor_start
 architecture:
   input_size: [1036, 308]

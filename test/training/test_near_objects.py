@@ -54,9 +54,10 @@ def test_objects_that_are_cut_or_small_are_left(car):
 )
 def test_near_classes_that_cannot_serve_are_refused(data, tmp_path, change, message):
     small = ["start_from=fast", "teacher=null", "extra_data=[]", "frames=1", change]
+    small.append("architecture.adapted_blocks=9")  # as `fast` has
 
     def training_frames():
-        config = TrainingConfig.load(resource("config") / "outdoor_other_streets.yaml", small)
+        config = TrainingConfig.load(resource("config") / "outdoor_streets.yaml", small)
         return Experiment(
             config, open_dataset(data / "kitti_semantics"), tmp_path
         ).training_frames()

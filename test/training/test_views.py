@@ -39,7 +39,7 @@ def test_filled_depth_agrees_with_the_readings_in_a_random_view(data, tmp_path):
         "architecture={input_size: [266, 84], adapted_blocks: 9}",
         "augmentation.paste_classes=[]",
     ]
-    config = TrainingConfig.load(resource("config") / "outdoor.yaml", changes)
+    config = TrainingConfig.load(resource("config") / "outdoor_filled.yaml", changes)
     experiment = Experiment(config, open_dataset(data / "kitti_semantics"), tmp_path)
     frames = experiment.frames([sorted((data / "kitti_semantics/disparity").iterdir())[3].stem])
     batch = frames.augmented([0], 0, np.random.default_rng(1), torch.device("cpu"))

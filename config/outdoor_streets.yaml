@@ -1,34 +1,33 @@
-# `outdoor` on a smaller input, and trained on other streets, shapes and near vehicles while it
-# teaches itself. No shipped model comes from it. tools/name_vehicles.py makes the two folders.
-extends: outdoor.yaml
-name: outdoor_other_streets
-start_from: outdoor
-teacher: outdoor
+# The fourth of the five runs that make `outdoor`: a smaller input, other streets, other shapes and
+# near objects. tools/name_vehicles.py makes the two folders.
+extends: outdoor_filled.yaml
+name: outdoor_streets
+start_from: bundles/outdoor_filled
+teacher: bundles/outdoor_filled
 architecture:
-  input_size: [700, 266]
-  adapted_blocks: 9
+  input_size: [784, 280]
   brightens: true
   sigma: 2.5
 augmentation:
   zoom: [0.75, 1.9]
-  near_classes: [car, truck, bus]
+  near_classes: [car, truck, bus, person]
   poor_share: 0.15
   shapes: [0.56, 2.4]
   reshaped_share: 0.4
   squash: 1.9
 schedule:
-  epochs: 24
+  epochs: 16
   batch_size: 4
-  learning_rate: 7.0e-4
+  learning_rate: 5.0e-4
   adapter_pace: 1
   adapter_decay: 0.85
-  class_balance: 0.2
+  class_balance: 0.25
   teacher_loss: 0.5
   teacher_share: 0.1
 extra_data:
   - folder: data/IDD-Lite
-    per_epoch: 85
-    teacher_share: 0.5
+    per_epoch: 75
+    teacher_share: 0.35
     terms: >-
       IDD Lite (Varma et al. 2019) is published for research use. Treat weights trained on it likewise.
       The kinds of its vehicles and people were model-labelled, by DETR (Carion et al. 2020).
@@ -54,7 +53,7 @@ extra_data:
       poor_share: 0.15
   - folder: data/CamVid
     per_epoch: 55
-    teacher_share: 0.5
+    teacher_share: 0.2
     terms: >-
       The terms of CamVid (Brostow et al. 2009) apply to these weights too.
       The kinds of its vehicles were model-labelled, by DETR.
